@@ -1,0 +1,21 @@
+"""waybook: a map of a code base, for engineers and their coding agents."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from waybook.errors import Ambiguous, Invalid, NotFound, TooLarge, Unavailable, WaybookError
+
+if TYPE_CHECKING:
+    from waybook.operations.api import Waybook
+
+__version__ = "0.1.0"
+__all__ = ["Ambiguous", "Invalid", "NotFound", "TooLarge", "Unavailable", "WaybookError", "open"]
+
+
+def open(path: str | os.PathLike[str] = ".") -> Waybook:
+    """Open the repository that holds `path`. Its first query indexes it."""
+    from waybook.operations.api import Waybook  # kept out of the workers' start-up
+
+    return Waybook(path)

@@ -1,0 +1,3 @@
+from waybook.surfaces.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Questions about the graph: names, search, walks, paths, statistics and export."""

@@ -1,0 +1,114 @@
+"""The graph as queries see it: stored edges, with each virtual call's overrides spelled out on demand."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache
+from typing import Literal, NamedTuple
+
+from waybook.model import Edge, Entity, Relation, Tier, dispatch_score, tier_of
+from waybook.store.reader import Link, Reader, Stored
+
+Direction = Literal["out", "in", "both"]
+
+
+class EdgeFilter(NamedTuple):
+    relations: Collection[Relation] | None = None
+    min_confidence: float = 0
+    tier: Tier | None = None
+
+    def keeps(self, link: Link) -> bool:
+        if self.relations is not None and link.relation not in self.relations:
+            return False
+        return link.score >= self.min_confidence and (self.tier is None or tier_of(link.score) == self.tier)
+
+
+class Graph:
+    """It caches what it reads, so it is good for one generation of one repository."""
+
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+        self.outgoing = cache(self._outgoing)
+        self.incoming = cache(self._incoming)
+        self.path_of = cache(reader.path_of)
+        self._overrides = cache(reader.overrides)
+        self._stored: dict[int, Stored] = {}
+
+    def _dispatched(self, link: Link) -> Iterator[Link]:
+        overrides = self._overrides(link.target, link.receiver) if link.receiver is not None else ()
+        if overrides:
+            score = dispatch_score(link.score, len(overrides))
+            via = "dispatch" if link.via == "direct" else link.via
+            for override in overrides:
+                yield Link(
+                    link.source, override, "calls", via, score, link.file, link.line, link.other_lines, None
+                )
+
+    def spelled_out(self, links: Iterable[Link]) -> list[Link]:
+        return _merged(each for link in links for each in (link, *self._dispatched(link)))
+
+    def _outgoing(self, key: int) -> list[Link]:
+        return self.spelled_out(self.reader.links_from(key))
+
+    def _incoming(self, key: int) -> list[Link]:
+        virtual = (link for method in self.reader.overridden(key) for link in self.reader.links_to(method))
+        dispatched = (each for link in virtual for each in self._dispatched(link) if each.target == key)
+        return _merged([*self.reader.links_to(key), *dispatched])
+
+    def steps(self, key: int, direction: Direction, wanted: EdgeFilter) -> Iterator[tuple[Link, int]]:
+        """Each wanted edge at `key`, with its far end."""
+        if direction != "in":
+            yield from ((link, link.target) for link in self.outgoing(key) if wanted.keeps(link))
+        if direction != "out":
+            yield from ((link, link.source) for link in self.incoming(key) if wanted.keeps(link))
+
+    def load(self, keys: Iterable[int]) -> None:
+        """Fetch many entities in one query."""
+        missing = {key for key in keys if key not in self._stored}
+        self.remember(self.reader.entities(missing) if missing else ())
+
+    def remember(self, entities: Iterable[Stored]) -> None:
+        self._stored.update((stored.key, stored) for stored in entities)
+
+    def entity(self, key: int) -> Entity:
+        if key not in self._stored:
+            self.load([key])
+        return self._stored[key].entity
+
+    def edge(self, link: Link) -> Edge:
+        return Edge(
+            from_=self.entity(link.source).id,
+            to=self.entity(link.target).id,
+            repo=self.reader.repo.name,
+            relation=link.relation,
+            via=link.via,
+            confidence_score=link.score,
+            confidence_tier=tier_of(link.score),
+            file_path=self.path_of(link.file),
+            line=link.line,
+            other_lines=tuple(sorted(map(int, link.other_lines.split()))) if link.other_lines else (),
+        )
+
+    def edges(self, links: Collection[Link]) -> list[Edge]:
+        """The surest first, and otherwise in the order of the source."""
+        self.load(key for link in links for key in (link.source, link.target))
+        return sorted(map(self.edge, links), key=lambda edge: (-edge.confidence_score, *source_order(edge)))
+
+
+def source_order(edge: Edge) -> tuple[str, int, str, str, str, str]:
+    return edge.file_path, edge.line, edge.from_, edge.to, edge.relation, edge.via or ""
+
+
+def _merged(links: Iterable[Link]) -> list[Link]:
+    """One edge for each pair of ends and kind, at its surest site, and in an order that no update changes."""
+    best: dict[tuple[int, int, str, str], Link] = {}
+    for link in links:
+        kind = (link.source, link.target, link.relation, link.via or "")
+        known = best.setdefault(kind, link)
+        if known is not link:
+            first, second = sorted((known, link), key=lambda each: (-each.score, each.file, each.line))
+            if first.file == second.file:
+                lines = {str(second.line), *f"{first.other_lines or ''} {second.other_lines or ''}".split()}
+                first = first._replace(other_lines=" ".join(sorted(lines - {str(first.line)})))
+            best[kind] = first
+    return [best[kind] for kind in sorted(best)]

@@ -1,0 +1,109 @@
+"""Finding entities by a name, a part of one, words, or a misspelling."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Final
+
+from waybook.graph.links import Graph
+from waybook.model import Entity
+from waybook.store.reader import Match
+
+_MAX_WORDS: Final = 12
+_SHORTEST_TYPO: Final = 4
+_SHORTEST_DOUBLE_TYPO: Final = 9
+_WORD: Final = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+")
+
+
+def name_parts(text: str) -> list[str]:
+    return re.split(r"::|\.(?![^\[]*\])", text)
+
+
+def is_qualified_by(entity: Entity, qualifiers: Sequence[str], fold: bool = False) -> bool:
+    """Whether the owners of `entity` end in `qualifiers`. Before its owners come its file's folders."""
+    wanted = [part.casefold() if fold else part for part in qualifiers if part]
+    owners = name_parts(entity.qualified_name)[:-1]
+    module = entity.file_path.rpartition(".")[0].removesuffix("/__init__").split("/")
+    if fold:
+        owners, module = [part.casefold() for part in owners], [part.casefold() for part in module]
+    if len(wanted) <= len(owners):
+        return owners[len(owners) - len(wanted) :] == wanted
+    # A package may re-export what a module below it defines, so the path need not be whole.
+    outer, remaining = wanted[: len(wanted) - len(owners)], iter(module)
+    return wanted[len(outer) :] == owners and all(part in remaining for part in outer)
+
+
+def search(graph: Graph, query: str, kind: str | None, limit: int) -> tuple[list[Entity], int]:
+    """The best `limit` matches, and how many more were found."""
+    found: dict[int, None] = {}
+    for matches, is_last_resort in _ranks(graph, query.strip()):
+        if is_last_resort and len(found) >= limit:
+            break
+        fresh = sorted(match for match in matches if match.key not in found and kind in (None, match.type))
+        for _, namesakes in groupby(fresh, key=lambda match: match.folded):
+            keys = [match.key for match in namesakes]
+            if len(found) < limit:
+                graph.load(keys)
+                keys.sort(key=lambda key: _among_namesakes(graph.entity(key)))
+            found |= dict.fromkeys(keys)
+    return [graph.entity(key) for key in list(found)[:limit]], max(0, len(found) - limit)
+
+
+def _among_namesakes(entity: Entity) -> tuple[bool, bool, str]:
+    return entity.type == "variable", "test" in entity.file_path.lower(), entity.id
+
+
+def _ranks(graph: Graph, query: str) -> Iterator[tuple[Iterator[Match], bool]]:
+    """The matches of each rank, and whether to look for them only while results are wanted."""
+    reader, folded = graph.reader, query.casefold()
+    *qualifiers, name = name_parts(folded)
+    if qualifiers == [""] and folded.startswith("::"):
+        methods = (s for s in reader.named(name) if s.entity.type == "method")
+        yield (Match(name, stored.entity.type, stored.key) for stored in methods), False
+        return
+    holding = reader.with_name_part([folded])
+    if qualifiers and name:
+        members = reader.with_name_part([name])
+        graph.load(match.key for match in members)
+        holding += (m for m in members if is_qualified_by(graph.entity(m.key), qualifiers, fold=True))
+    starts = (folded, name) if name else (folded,)
+    yield (match for match in holding if match.folded in starts), False
+    yield (match for match in holding if match.folded.startswith(starts)), False
+    yield iter(holding), False
+    yield iter(reader.with_words([folded], in_names=False)), False
+    yield _by_words(graph, query), True
+    yield _by_typo(graph, name), True
+
+
+def _by_words(graph: Graph, query: str) -> Iterator[Match]:
+    words = [word.casefold() for word in _WORD.findall(query)][:_MAX_WORDS]
+    if len(words) > 1:
+        yield from graph.reader.with_words(words, in_names=True)
+
+
+def _by_typo(graph: Graph, name: str) -> Iterator[Match]:
+    if len(name) < _SHORTEST_TYPO:
+        return
+    allowed = 2 if len(name) >= _SHORTEST_DOUBLE_TYPO else 1
+    # Of `allowed + 1` pieces with gaps between them, that many slips leave one whole.
+    size = (len(name) + 1) // (allowed + 1)
+    pieces = [name[start : start + size - 1] for start in range(0, size * (allowed + 1), size)]
+    for match in graph.reader.with_name_part(pieces):
+        if _is_within(name, match.folded, allowed):
+            yield match
+
+
+def _is_within(first: str, second: str, slips: int) -> bool:
+    """Whether so many letters added, dropped, changed or swapped turn one into the other."""
+    if abs(len(first) - len(second)) > slips:
+        return False
+    same = next((n for n, (a, b) in enumerate(zip(first, second, strict=False)) if a != b), None)
+    if same is None or not slips:
+        return same is None
+    first, second = first[same:], second[same:]
+    rests = [(first[1:], second[1:]), (first[1:], second), (first, second[1:])]
+    if first[:2] == second[1::-1]:
+        rests.append((first[2:], second[2:]))
+    return any(_is_within(a, b, slips - 1) for a, b in rests)

@@ -1,0 +1,203 @@
+"""A repository and its data folder: where they are, and a graph that is never silently stale."""
+
+from __future__ import annotations
+
+import math
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Final, NamedTuple, TypeVar
+
+from waybook import settings
+from waybook.errors import Invalid, NotFound, Unavailable
+from waybook.indexing import progress
+from waybook.indexing.discovery import Listing
+from waybook.indexing.progress import Busy, Changes, Report
+from waybook.languages import is_source
+from waybook.store import database
+from waybook.store.database import GRAPH_FILE, Database, Repo
+
+T = TypeVar("T")
+
+DATA_FOLDER: Final = ".waybook"
+_ROOT_MARKS: Final = (f"{DATA_FOLDER}/{GRAPH_FILE}", settings.SETTINGS_FILE, ".git")
+
+
+class View(NamedTuple):
+    """A repository's graph as one query sees it."""
+
+    database: Database
+    repo: Repo
+    root: Path
+    listing: Listing
+    stale: bool
+
+
+class Workspace:
+    """With `exact`, `path` is the root; otherwise the root is the nearest repository around it."""
+
+    def __init__(self, path: str | os.PathLike[str], exact: bool = False) -> None:
+        start = Path(path).expanduser().resolve()
+        if not start.is_dir():
+            raise Invalid(f"{path} is not a folder. Give the folder of a repository.")
+        self.report: Report | None = None
+        self._database: Database | None = None
+        self._file_identity = 0
+        self._shared = settings.shared_data_dir()
+        self.root = start
+        self._is_chosen = exact  # as against a folder that the user merely happens to be in
+        if not exact:
+            self._find_root(start)
+
+    @property
+    def data_dir(self) -> Path:
+        return self._shared or self.root / DATA_FOLDER
+
+    def _find_root(self, start: Path) -> None:
+        has_graph = self._shared is not None and (self._shared / GRAPH_FILE).exists()
+        known = (
+            [self._root_of(repo) for repo in self._repairing(lambda: self._open().repos())]
+            if has_graph
+            else []
+        )
+        for folder in (start, *start.parents):
+            if folder in known or any(os.path.exists(folder / mark) for mark in _ROOT_MARKS):
+                self.root, self._is_chosen = folder, True
+                return
+
+    def close(self) -> None:
+        if self._database is not None:
+            self._database.close()
+            self._database = None
+
+    def _open(self) -> Database:
+        """The connection, made anew if the file was deleted or replaced."""
+        path = self.data_dir / GRAPH_FILE
+        if not path.exists() or path.stat().st_ino != self._file_identity:
+            self.close()
+        if self._database is None:
+            self.data_dir.mkdir(parents=True, exist_ok=True)
+            if self._shared is None and not (ignore := self.data_dir / ".gitignore").exists():
+                ignore.write_text("*\n")
+            self._database = Database(self.data_dir)
+            self._file_identity = path.stat().st_ino
+        return self._database
+
+    def _root_of(self, repo: Repo) -> Path:
+        return Path(os.fsdecode(repo.root)) if repo.root else self.data_dir.parent
+
+    def _repo_at(self, root: Path) -> Repo | None:
+        return next((repo for repo in self._open().repos() if self._root_of(repo) == root), None)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            if isinstance(error, BrokenPipeError):
+                raise
+            raise Unavailable(
+                f"Cannot use the graph in {self.data_dir}: {error}. "
+                "Check the disk and the folder's permissions, or set WAYBOOK_DATA_DIR to another folder."
+            ) from error
+
+    def _repairing(self, action: Callable[[], T]) -> T:
+        """The graph is only a cache: a damaged one is thrown away, and the action tried again."""
+        with self._explained():
+            try:
+                return action()
+            except sqlite3.Error as error:
+                if not database.is_damage(error):
+                    raise
+            self.close()
+            with progress.indexing(self.data_dir, math.inf, self.report):
+                database.remove(self.data_dir)
+            return action()
+
+    def index(self, name: str | None = None, workers: int | None = None) -> Changes:
+        """Bring the graph up to date, waiting for any other indexer first."""
+        self._is_chosen = True
+        return self._repairing(lambda: self._refresh(self.root, math.inf, name, workers)[1]) or Changes()
+
+    def query(self, name: str | None, ask: Callable[[View], T]) -> T:
+        """Pick up changed files, then answer from one snapshot of the named repository."""
+        return self._repairing(lambda: self._query(name, ask))
+
+    def _query(self, name: str | None, ask: Callable[[View], T]) -> T:
+        root = self._choose(name)
+        listing, changes = self._refresh(root, 0)
+        connection = self._open()
+        with connection.snapshot():
+            repo = self._repo_at(root)
+            if repo is None:
+                so_far = progress.of_other_process(self.data_dir)
+                raise Unavailable(f"The first index is still running ({so_far}). Ask again in a moment.")
+            stale = changes is None and connection.stamps(repo) != listing.stamps
+            return ask(View(connection, repo, root, listing, stale))
+
+    def _choose(self, name: str | None) -> Path:
+        if name is None and self._is_chosen:
+            return self.root
+        repos = self._open().repos() if (self.data_dir / GRAPH_FILE).exists() else []
+        if name is None:
+            if len(repos) == 1 and not _has_files(self.root):
+                return self._root_of(repos[0])
+            if self.root in (Path.home(), Path(self.root.anchor)):
+                raise Invalid(
+                    f"{self.root} is no repository. Go to one, or run `waybook index` to index it all."
+                )
+            return self.root
+        for repo in repos:
+            if repo.name == name:
+                return self._root_of(repo)
+        if name == self.root.name and not any(self._root_of(repo) == self.root for repo in repos):
+            return self.root
+        names = [repo.name for repo in repos] or [self.root.name]
+        raise NotFound(f"No repository is named {name!r}. Leave `repo` out, or use one of these:", names)
+
+    def _refresh(
+        self, root: Path, wait_seconds: float, name: str | None = None, workers: int | None = None
+    ) -> tuple[Listing, Changes | None]:
+        """The files, and what changed in the graph: None if another process holds it."""
+        if not root.is_dir():
+            raise Unavailable(f"The repository's folder {root} is gone. Index it again where it is now.")
+        chosen = settings.load(root)
+        listing = Listing(root, chosen.exclude, chosen.max_file_mb)
+        connection = self._open()
+        with connection.snapshot():
+            repo = self._repo_at(root)
+            if repo and name in (None, repo.name) and connection.stamps(repo) == listing.stamps:
+                return listing, Changes()
+        # Imported late: a query on an unchanged repository needs no parser and no resolver.
+        from waybook.indexing.update import Update
+        from waybook.store.writer import Writer
+
+        try:
+            with progress.indexing(self.data_dir, wait_seconds, self.report) as report:
+                connection = self._open()
+                with connection.transaction():
+                    stored_root = os.fsencode(root) if root != self.data_dir.parent else b""
+                    writer = Writer(connection, self._name_for(root, name), stored_root)
+                    return listing, Update(root, workers or chosen.workers, writer, report).run(
+                        listing.stamps
+                    )
+        except Busy:
+            return listing, None
+
+    def _name_for(self, root: Path, wanted: str | None) -> str:
+        own = self._repo_at(root)
+        taken = {repo.name: repo for repo in self._open().repos() if repo != own}
+        if wanted in taken:
+            holder = self._root_of(taken[wanted])
+            raise Invalid(f"The name {wanted!r} belongs to {holder}. Choose another with --repo.")
+        if name := wanted or (own and own.name):
+            return name
+        base = os.fsencode(root.name).decode(errors="replace") or "root"
+        names = (base if number == 1 else f"{base}-{number}" for number in range(1, len(taken) + 2))
+        return next(name for name in names if name not in taken)
+
+
+def _has_files(folder: Path) -> bool:
+    return any(is_source(name) for _, _, names in os.walk(folder) for name in names)

@@ -1,0 +1,10 @@
+"""C and C++."""
+
+from __future__ import annotations
+
+from waybook.languages.cfamily.declarations import lower
+from waybook.languages.cfamily.rules import CRules
+
+RULES = CRules()
+
+__all__ = ["RULES", "lower"]

@@ -1,0 +1,375 @@
+"""C and C++ files: namespaces, classes, functions and variables."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from typing import Final
+
+import tree_sitter_c
+import tree_sitter_cpp
+from tree_sitter import Language, Node, Parser
+
+from waybook.languages.cfamily.bodies import Bodies
+from waybook.languages.cfamily.directives import lower_directives
+from waybook.languages.cfamily.macros import MACRO_FUNCTION, Tamed
+from waybook.languages.cfamily.preprocess import Preprocessed
+from waybook.languages.cfamily.types import RECORDS, TEMPLATED, Declarator, qualified
+from waybook.languages.lowering import (
+    comment_summary,
+    either,
+    first_operand,
+    has_token,
+    last_line_of,
+    line_of,
+    syntax_problem,
+)
+from waybook.resolve.facts import (
+    WILDCARD,
+    Call,
+    Def,
+    Expr,
+    Facts,
+    Flag,
+    Kind,
+    Member,
+    Name,
+    Param,
+    Parameter,
+    Role,
+    Typed,
+    last_name,
+)
+
+_CPP_ONLY: Final = re.compile(
+    rb"::|\b(?:class\s+\w|namespace\b|template\s*<|virtual\b|public\s*:|using\s+\w)"
+)
+_SPECIFIER_FLAGS: Final = {
+    "static": Flag.STATIC,
+    "virtual": Flag.VIRTUAL,
+    "extern": Flag.PROTOTYPE,
+    "explicit": Flag.EXPLICIT,
+}
+_SPECIFIER_NODES: Final = ("storage_class_specifier", "virtual", "explicit_function_specifier")
+
+
+@cache
+def _parser(is_c: bool) -> Parser:
+    return Parser(Language(tree_sitter_c.language() if is_c else tree_sitter_cpp.language()))
+
+
+def lower(source: bytes, suffix: str) -> Facts:
+    preprocessed = Preprocessed(source)
+    file = _File(source, preprocessed)
+    includes = lower_directives(file, preprocessed)
+    problem = ""
+    for number, variant in enumerate(preprocessed.variants()):
+        tamed = Tamed(variant.source)
+        if number == 0:
+            file.is_c = suffix == ".c" or (suffix == ".h" and not _CPP_ONLY.search(tamed.source))
+        root = _parser(file.is_c).parse(tamed.source).root_node
+        if number == 0 and suffix == ".h" and file.is_c and (root.has_error or _has_methods(root)):
+            as_cpp = _parser(False).parse(tamed.source).root_node
+            if not as_cpp.has_error:
+                file.is_c, root = False, as_cpp
+        problem = problem or (syntax_problem(root) if number == 0 else "")
+        file.lower(root, tamed, variant.lines if number else None)
+    return file.facts("c" if file.is_c else "cpp", problem, includes)
+
+
+def _has_methods(root: Node) -> bool:
+    """The C grammar takes `struct A { int f(); };` without complaint."""
+    return bool(re.search(rb"struct\s+\w+\s*\{[^}]*\w\s*\([^*]", root.text or b""))
+
+
+class _File(Bodies):
+    def __init__(self, source: bytes, preprocessed: Preprocessed) -> None:
+        super().__init__(source)
+        self._preprocessed = preprocessed
+        self._macro_functions: dict[int, str] = {}
+        self._only: list[tuple[int, int]] | None = None
+        self._seen: dict[tuple[int, Kind, str, int], int] = {}
+        self._template: Node | None = None
+        self._file_local = 0
+
+    def lower(self, root: Node, tamed: Tamed, only: list[tuple[int, int]] | None) -> None:
+        """Lower a variant of the file; after the first, `only` those lines that it adds."""
+        self.source, self._macro_functions, self._only = tamed.source, tamed.functions, only
+        self.visit_children(root)
+
+    def _is_done(self, node: Node) -> bool:
+        if self._only is None or self._in_function:
+            return False
+        return not any(start <= last_line_of(node) and line_of(node) <= end for start, end in self._only)
+
+    @property
+    def _in_function(self) -> bool:
+        return self.defs[self.owner].kind is Kind.FUNCTION
+
+    @property
+    def _in_class(self) -> bool:
+        return self.defs[self.owner].kind is Kind.CLASS
+
+    def _add(self, definition: Def, node: Node, body: Node | None = None) -> int:
+        """Define it, unless an earlier variant of the file did."""
+        key = (definition.parent, definition.kind, definition.name, last_line_of(node))
+        template, self._template = self._template, None
+        if self._only is not None and key in self._seen:
+            return self._seen[key]
+        if self.defs[definition.parent].kind is not Kind.CLASS:
+            definition.flags |= self._file_local
+        whole = template or node
+        doc = comment_summary(self._preprocessed.comment_above(line_of(whole)))
+        self._seen[key] = index = self.define(definition, whole, self.heading(node, body), doc)
+        if definition.flags & Flag.PROTOTYPE and definition.kind is Kind.FUNCTION:
+            definition.doc = doc
+        listed = template.child_by_field_name("parameters") if template else None
+        for param in listed.named_children if listed else ():
+            self._add_type_param(param, index)
+        return index
+
+    def _add_type_param(self, node: Node, parent: int) -> None:
+        is_type = "type_parameter" in node.type
+        named = (
+            first_operand(node) if is_type else self.declarator(node.child_by_field_name("declarator")).name
+        )
+        default = self.base_type(node.child_by_field_name("default_type"))
+        name = (
+            self.text(named)
+            if named and named.type.endswith("identifier")
+            else f"({len(self.defs) - parent})"
+        )
+        self.define(Def(Kind.TYPE_PARAM, name, parent, value=default), node)
+
+    def on_template_declaration(self, node: Node) -> None:
+        for child in node.named_children[1:]:
+            self._template = node
+            self.visit(child)
+        self._template = None
+
+    def on_template_instantiation(self, node: Node) -> None:
+        """It declares nothing new."""
+
+    on_concept_definition = on_requires_clause = on_template_instantiation
+
+    def on_namespace_definition(self, node: Node) -> None:
+        name, outer = self.field_text(node, "name"), (self.owner, self._file_local)
+        if not name:
+            self._file_local = Flag.FILE_LOCAL
+        elif not has_token(node, "inline"):
+            for part in name.split("::"):
+                self.owner = self._add(Def(Kind.NAMESPACE, part.strip(), self.owner), node, node)
+        self.visit_field(node, "body")
+        self.owner, self._file_local = outer
+
+    def on_namespace_alias_definition(self, node: Node) -> None:
+        target = self.path(node.named_children[-1])
+        self._add(
+            Def(Kind.ALIAS, self.field_text(node, "name"), self.owner, Flag.FILE_LOCAL, value=target), node
+        )
+
+    def on_using_declaration(self, node: Node) -> None:
+        target = self.path(node.named_children[-1]) if node.named_child_count else None
+        if has_token(node, "namespace"):
+            self._add(Def(Kind.OPEN, WILDCARD, self.owner, Flag.FILE_LOCAL, value=target), node)
+        elif target is not None:
+            name = last_name(target)
+            if type(target) is not Member or last_name(target.base) != name:  # not `using Base::Base`
+                self._add(Def(Kind.ALIAS, name, self.owner, Flag.FILE_LOCAL, value=target), node)
+
+    def on_alias_declaration(self, node: Node) -> None:
+        self._add_alias(self.field_text(node, "name"), self.described(node.child_by_field_name("type")), node)
+
+    def _add_alias(self, name: str, aliased: Expr | None, node: Node) -> None:
+        if not self._is_done(node):
+            with self.inside(self._add(Def(Kind.TYPE_ALIAS, name, self.owner, type=aliased), node), {}):
+                self.mention_types(aliased, node)
+
+    def on_type_definition(self, node: Node) -> None:
+        base = self.specified(node)
+        for part in node.children_by_field_name("declarator"):
+            declarator = self.declarator(part)
+            name = self.text(declarator.name)
+            if base != Typed(Name(name)):
+                self._add_alias(name, self.declared(base, declarator), node)
+            elif (record := node.child_by_field_name("type")) and not record.child_by_field_name("body"):
+                self._add(Def(Kind.CLASS, name, self.owner, Flag.PROTOTYPE), node)  # `typedef struct T T;`
+
+    def on_class_specifier(self, node: Node) -> None:
+        if node.child_by_field_name("body") is not None:
+            self.record_type(node)
+        elif (name := node.child_by_field_name("name")) and name.type == "type_identifier":
+            self._add(Def(Kind.CLASS, self.text(name), self.owner, Flag.PROTOTYPE), node)
+
+    on_struct_specifier = on_union_specifier = on_enum_specifier = on_class_specifier
+
+    def record_type(self, node: Node) -> Expr | None:
+        named, body = node.child_by_field_name("name"), node.child_by_field_name("body")
+        if body is None:
+            path = self.path(named) if named else None
+            return path if type(path) is Typed else Typed(path)
+        owner, last = self.split_name(named) if named else (None, None)
+        name = self.identifier(last) or self._name_for_anonymous(node)
+        if node.type == "enum_specifier":
+            return self._enum(node, name, body)
+        if not name:
+            self.visit_children(body)  # its fields are those of the record around it
+            return None
+        definition = Def(Kind.CLASS, name, 0 if self.is_c and self._in_class else self.owner, owner=owner)
+        if last is not None and last.type in TEMPLATED:
+            definition.flags |= Flag.SPECIALISED
+            definition.params = tuple(Parameter("", arg) for arg in self.type_args(last))
+        clause = next((child for child in node.named_children if child.type == "base_class_clause"), None)
+        bases = (self.base_type(base) for base in (clause.named_children if clause else ()))
+        definition.bases = tuple(base for base in bases if base is not None)
+        if not self._is_done(node):
+            with self.inside(self._add(definition, node, body), {}):
+                self.visit_children(body)
+        return Typed(Name(name))
+
+    def _name_for_anonymous(self, node: Node) -> str:
+        parent = node.parent
+        declarator = self.declarator(parent.child_by_field_name("declarator")) if parent else Declarator()
+        if parent is None or declarator.name is None:
+            return ""
+        is_its_name = parent.type == "type_definition" and not declarator.pointer
+        return self.text(declarator.name) if is_its_name else f"(type of {self.text(declarator.name)})"
+
+    def _enum(self, node: Node, name: str, body: Node) -> Expr | None:
+        enum = Typed(Name(name)) if name else None
+        if self._is_done(node):
+            return enum
+        index = self._add(Def(Kind.ENUM, name, self.owner), node, body) if name else self.owner
+        is_scoped = has_token(node, "class") or has_token(node, "struct")
+        for item in body.named_children:
+            if item.type == "enumerator":
+                parent = index if is_scoped else self.owner
+                self._add(Def(Kind.VARIABLE, self.field_text(item, "name"), parent, Flag.STATIC, enum), item)
+        return enum
+
+    def on_friend_declaration(self, node: Node) -> None:
+        """A friend defined in place belongs to the namespace, but sees the class."""
+        for child in node.named_children:
+            if child.type == "function_definition":
+                self.on_function_definition(child)
+
+    def _flags(self, node: Node) -> int:
+        flags = 0
+        for child in node.children:
+            if child.type in _SPECIFIER_NODES:
+                flags |= _SPECIFIER_FLAGS.get(self.text(child), 0)
+        return flags | Flag.FILE_LOCAL if flags & Flag.STATIC and not self._in_class else flags
+
+    def on_declaration(self, node: Node) -> None:
+        if self._in_function:
+            self.declare_locals(node)
+            return
+        if self._is_done(node):
+            return
+        parts = node.children_by_field_name("declarator")
+        record = node.child_by_field_name("type")
+        if not parts and record is not None and record.type in RECORDS:
+            self.on_class_specifier(record)
+            return
+        template = self._template
+        base = self.specified(node)
+        self._template = template
+        for part in parts:
+            declarator = self.declarator(part)
+            if declarator.name is None:
+                continue
+            if declarator.function is not None:
+                self._function(node, base, declarator, None)
+            else:
+                self._variable(node, base, declarator, declarator.name)
+
+    on_field_declaration = on_declaration
+
+    def _variable(self, node: Node, base: Expr | None, declarator: Declarator, named: Node) -> None:
+        owner, last = self.split_name(named)
+        value = declarator.value or node.child_by_field_name("default_value")
+        flags = self._flags(node) & ~(Flag.PROTOTYPE if value else 0) | (Flag.ASSIGNED if owner else 0)
+        declared = self.declared(base, declarator)
+        definition = Def(Kind.VARIABLE, self.identifier(last), self.owner, flags, declared, owner=owner)
+        with self.inside(self._add(definition, node), {}):
+            self.mention_types(declared, node)
+            if value is not None and value.type == "argument_list":
+                self.call(Call(base, new=True), value, node)
+            elif base is None:
+                definition.value = self.inline(self.visit(value))
+            else:
+                self.initialise(qualified(base, declarator.pointer), value)
+
+    def on_function_definition(self, node: Node) -> None:
+        body = node.child_by_field_name("body") or next(
+            (c for c in node.children if c.type == "try_statement"), None
+        )
+        declarator = self.declarator(node.child_by_field_name("declarator"))
+        if self._in_function or declarator.function is None or declarator.name is None:
+            self.visit_children(node)  # a loop macro, or something misread
+        elif self._is_done(node) or has_token(node, "delete_method_clause"):
+            return
+        elif self.text(declarator.name) == MACRO_FUNCTION:
+            self._macro_function(node, body)
+        else:
+            self._function(node, self.specified(node), declarator, body)
+
+    def _function(self, node: Node, base: Expr | None, declarator: Declarator, body: Node | None) -> None:
+        assert declarator.name is not None and declarator.function is not None
+        owner, last = self.split_name(declarator.name)
+        name, function = self.identifier(last), declarator.function
+        flags = self._flags(node) & ~Flag.PROTOTYPE
+        if body is None and not has_token(node, "default_method_clause"):
+            flags |= Flag.PROTOTYPE
+        parent = self.owner
+        if node.parent is not None and node.parent.type == "friend_declaration":
+            flags |= Flag.STATIC | Flag.FRIEND
+        if name == (last_name(owner) if owner else self.defs[parent].name if self._in_class else ""):
+            flags |= Flag.CONSTRUCTOR
+        elif node.child_by_field_name("type") is None and not name.startswith(("~", "operator")):
+            if body is None or (name.isupper() and self._in_class):
+                return  # a macro, used like a declaration
+        for child in function.named_children:
+            if child.type == "virtual_specifier":
+                flags |= Flag.OVERRIDE
+            elif child.type == "type_qualifier" and self.text(child) == "const":
+                flags |= Flag.CONST
+        if last.type == "operator_cast":
+            base = self.base_type(last.child_by_field_name("type"))
+        returns = self.trailing_type(function) or qualified(base, declarator.pointer)
+        params = self._with_old_style_types(node, self.parameters(function))
+        definition = Def(Kind.FUNCTION, name, parent, flags, returns, params=params, owner=owner)
+        initialisers = next((c for c in node.named_children if c.type == "field_initializer_list"), None)
+        index = self._add(definition, node, initialisers or body)
+        with self.inside(index, {param.name: Param(param.name) for param in params}):
+            if body is not None or flags & Flag.VIRTUAL:
+                for mentioned in (returns, *(param.type for param in params)):
+                    self.mention_types(mentioned, node)
+            self.visit(initialisers)
+            self.visit(body)
+            if returns is None and self.returns:
+                definition.value = self.inline(either(self.returns))
+
+    def _with_old_style_types(self, node: Node, params: tuple[Parameter, ...]) -> tuple[Parameter, ...]:
+        """K&R C declares its parameters' types between the head and the body."""
+        types: dict[str, Expr | None] = {}
+        for child in node.named_children if self.is_c and params and params[0].type is None else ():
+            for part in child.children_by_field_name("declarator") if child.type == "declaration" else ():
+                declarator = self.declarator(part)
+                types[self.text(declarator.name)] = self.declared(self.specified(child), declarator)
+        return tuple(Parameter(param.name, types.get(param.name)) for param in params) if types else params
+
+    def _macro_function(self, node: Node, body: Node | None) -> None:
+        """`TEST_F(Fixture, Name) {...}` is a method of a fixture; any other such macro, a function."""
+        head = " ".join(self._macro_functions.get(line_of(node), "").split())
+        macro, _, rest = head.partition("(")
+        args = [arg.strip(' ")') for arg in rest.split(",")]
+        has_fixture = len(args) == 2 and all(arg.isidentifier() for arg in args) and "TEST" in macro
+        name = args[1] if has_fixture else args[0] or macro
+        owner = Name(args[0]) if has_fixture else None
+        index = self._add(Def(Kind.FUNCTION, name, self.owner, Flag.SHADOWED, owner=owner), node, body)
+        self.spans[index].signature = head
+        with self.inside(index, {}):
+            if owner is not None:
+                self.mention(Role.TYPE, owner, node)
+            self.visit(body)

@@ -1,0 +1,240 @@
+"""The look-up rules of C and C++."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Final
+
+from msgspec.structs import replace
+
+from waybook.languages.cfamily import conversions
+from waybook.languages.cfamily.declarations import lower
+from waybook.resolve import operators
+from waybook.resolve.evaluator import Evaluator
+from waybook.resolve.facts import Call, Flag, Interface, Kind, Op, Parameter
+from waybook.resolve.operators import for_each_option
+from waybook.resolve.program import Program, nearest
+from waybook.resolve.rules import Rules
+from waybook.resolve.symbols import Symbol, Unit
+from waybook.resolve.values import (
+    EXTERNAL,
+    FOREIGN,
+    ClassOf,
+    Function,
+    Instance,
+    Signature,
+    Value,
+    Var,
+    concrete,
+    qualify,
+)
+
+_MAX_ARROWS: Final = 4  # `operator->` applies again until it gives a pointer
+_LIBC: Final = """
+    abort abs accept access assert atexit atoi bind calloc chdir chmod clock close connect dup errno exit
+    fclose fcntl fflush fgets fopen fork fprintf fputs fread free fseek fstat fsync ftell fwrite getc getenv
+    getline getopt getpid index ioctl isalpha isdigit isspace kill link listen log lseek malloc max memchr
+    memcmp memcpy memmove memset min mkdir mmap open perror pipe poll pow printf puts qsort raise rand random
+    read realloc recv remove rename rmdir round select send signal sleep snprintf socket sprintf sqrt sscanf
+    stat strcat strchr strcmp strcpy strdup strerror strlen strncmp strncpy strrchr strstr strtod strtol
+    swap sync system time tolower toupper truncate unlink usleep vfprintf vsnprintf wait write
+"""
+
+
+def _pointer(value: Value) -> int:
+    return value.pointer if isinstance(value, (Instance, Var)) else 0
+
+
+def _address(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value:
+    return qualify(value, op.key or 0)
+
+
+def _arrow(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value:
+    for _ in range(_MAX_ARROWS):
+        known = concrete(value)
+        if _pointer(value) or type(known) is not Instance:
+            break
+        if not known.cls.unit.external and not evaluator.classes.holders(known.cls, "operator->"):
+            break
+        value = evaluator.calls.invoke(value, "operator->", (), scope)
+        value = FOREIGN if value is EXTERNAL else value
+    return qualify(value, -1)
+
+
+def _deref(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value:
+    if _pointer(value) or type(value) in (Function, Signature):
+        return qualify(value, -1)
+    return evaluator.calls.invoke(value, "operator*", (), scope)
+
+
+def _index(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value:
+    if _pointer(value) or type(value) is Signature:
+        return qualify(value, -1)
+    return operators.index(evaluator, value, op, scope)
+
+
+def _element(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value:
+    iterator = value if _pointer(value) else evaluator.calls.invoke(value, "begin", (), scope)
+    return FOREIGN if iterator is EXTERNAL else _deref(evaluator, iterator, op, scope)
+
+
+def _part(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value:
+    """One name of a structured binding."""
+    if type(value) is Instance and not value.cls.unit.external:
+        fields = [name for name, named in value.cls.members.items() if named[0].kind is Kind.VARIABLE]
+        chosen = fields[op.key or 0 :]
+        return evaluator.members.of(value, chosen[0], scope) if chosen else None
+    return operators.index(evaluator, value, op, scope)
+
+
+def _copy(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value:
+    """An `auto` variable: const if declared so, whatever it was copied from."""
+    return replace(value, const=bool(op.key)) if type(value) is Instance and not value.pointer else value
+
+
+def _initialised(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value:
+    """What a constructor's initialiser builds: a base, or a field."""
+    built = value.instance if type(value) is ClassOf else value
+    return replace(built, const=False) if type(built) is Instance and not built.pointer else None
+
+
+def _arithmetic(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    left, right = (evaluator.evaluate(operand, scope) for operand in op.operands)
+    if type(left) is not Instance or type(right) is not Instance:
+        return left if type(left) is Instance and not conversions.is_arithmetic(left) else None
+    if left.pointer and right.pointer:
+        return Instance(evaluator.prelude_class("__long", scope))
+    if conversions.is_arithmetic(left) and conversions.is_arithmetic(right):
+        return max(left, right, key=lambda side: side.cls.index)  # the prelude lists them narrowest first
+    is_object = not right.pointer and not conversions.is_arithmetic(right) and right.cls.kind is not Kind.ENUM
+    return right if is_object and (left.pointer or conversions.is_arithmetic(left)) else left
+
+
+class CRules(Rules):
+    separator = "::"
+    shared_scope = True
+    implicit_receiver = True
+    inherits_constructors = False
+    mixins = False
+    overloading = True
+    call_method = "operator()"
+    index_method = "operator[]"
+    unknown_generic = "__unknown"
+    tuples = frozenset({"pair", "tuple"})
+    factories = frozenset({"make_shared", "make_unique"})
+    builtins = frozenset(_LIBC.split())
+    operators = {  # noqa: RUF012
+        "address": for_each_option(_address),
+        "arrow": for_each_option(_arrow),
+        "deref": for_each_option(_deref),
+        "index": for_each_option(_index),
+        "element": for_each_option(_element),
+        "part": for_each_option(_part),
+        "copy": for_each_option(_copy),
+        "initialised": for_each_option(_initialised),
+        "class": for_each_option(lambda evaluator, value, op, scope: ClassOf(value)),
+        "arithmetic": _arithmetic,
+    }
+
+    def prelude(self) -> Interface:
+        return lower(files(__package__).joinpath("prelude.hpp").read_bytes(), ".hpp").interface
+
+    def find_module(self, program: Program, importer: Unit, spec: str) -> Symbol | None:
+        """The include path is unknown, so any file whose path ends the right way may be meant."""
+        is_quoted, name = spec[0] == '"', spec[1:].replace("\\", "/")
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(importer.path), name))
+        unit = program.unit(beside) if is_quoted else None
+        if unit is None:
+            name = posixpath.normpath(name).replace("../", "")
+            paths = [p for p in program.files_named(posixpath.basename(name)) if f"/{p}".endswith(f"/{name}")]
+            paths = [path for path in paths if path != importer.path]
+            if not is_quoted and "/" not in name and name.removesuffix(".h") in _SYSTEM_HEADERS:
+                paths = []
+            roots = {path: path[: -len(name)] for path in paths}
+            above = [path for path in paths if importer.path.startswith(roots[path].removesuffix("include/"))]
+            closest = nearest(importer.path, above or paths)
+            unit = program.unit(min(closest, key=len)) if closest else None
+        return unit.root if unit and unit.rules is self else None
+
+    def external_result(self, call: Call) -> Value:
+        return EXTERNAL if call.new else FOREIGN
+
+    def more_overloads(
+        self, evaluator: Evaluator, name: str, args: Sequence[Value], scope: Symbol
+    ) -> Sequence[Symbol]:
+        """Argument-dependent look-up."""
+        found: list[Symbol] = []
+        for arg in map(concrete, args):
+            if type(arg) is not Instance or arg.cls.unit.external:
+                continue
+            found += (s for s in evaluator.classes.declared(arg.cls, name) if s.flags & Flag.FRIEND)
+            home = arg.cls.parent
+            while home is not None and home.kind not in (Kind.NAMESPACE, Kind.FILE):
+                home = home.parent
+            if home is not None and home.kind is Kind.NAMESPACE:
+                visible = evaluator.scopes.visible_units(scope.unit)
+                named = evaluator.scopes.exported(home, name, scope.unit, False)
+                found += (s for s in named if s.kind is Kind.FUNCTION and s.unit in visible)
+        return found
+
+    def conversion_cost(self, evaluator: Evaluator, arg: Value, param: Value) -> float:
+        return conversions.cost(evaluator, arg, param)
+
+    def same_signature(self, evaluator: Evaluator, first: Symbol, second: Symbol) -> bool:
+        if first.unit.path.endswith(".c") or second.unit.path.endswith(".c"):
+            return True
+        ours, theirs = first.definition.params, second.definition.params
+        if len(ours) != len(theirs) or (first.flags ^ second.flags) & Flag.CONST:
+            return False
+        if all(a.spelling == b.spelling for a, b in zip(ours, theirs, strict=True)):
+            return True
+        types = zip(evaluator.parameter_types(first), evaluator.parameter_types(second), strict=False)
+        return all(_same_type(*params, *pair) for *params, pair in zip(ours, theirs, types, strict=False))
+
+    def can_be_overridden(self, evaluator: Evaluator, method: Symbol) -> bool:
+        if method.flags & (Flag.VIRTUAL | Flag.OVERRIDE):
+            return True
+        cls = evaluator.scopes.owner(method)
+        return cls is not None and bool(evaluator.definitions.overridden(method, cls))
+
+    def is_hook(self, method: Symbol) -> bool:
+        return not method.name.startswith("~")
+
+    def overload_suffix(self, symbol: Symbol) -> str:
+        if symbol.kind is not Kind.FUNCTION:
+            return ""
+        spellings = ", ".join(param.spelling for param in symbol.definition.params)
+        return f"({spellings}){' const' if symbol.flags & Flag.CONST else ''}"
+
+
+_SYSTEM_HEADERS: Final = frozenset(
+    "assert ctype errno fcntl float limits locale math memory signal stdarg stddef stdint stdio "
+    "stdlib string strings time unistd".split()
+)
+
+
+def _same_type(first: Parameter, second: Parameter, ours: Value, theirs: Value) -> bool:
+    """Whether two spellings are one type, by way of an alias or a type parameter."""
+    if first.spelling == second.spelling:
+        return True
+    if first.moves != second.moves:
+        return False
+    if type(ours) is Var or type(theirs) is Var:
+        both = type(ours) is Var and type(theirs) is Var
+        return _pointer(ours) == _pointer(theirs) if both else any(map(_is_class_param, (ours, theirs)))
+    if type(ours) is Instance and type(theirs) is Instance:
+        if ours.cls is not theirs.cls or ours.pointer != theirs.pointer:
+            return False
+        if ours.pointer and ours.const != theirs.const:
+            return False
+        args = zip(ours.args, theirs.args, strict=False)
+        return all(a.cls is b.cls for a, b in args if type(a) is Instance and type(b) is Instance)
+    return type(ours) is Signature and type(theirs) is Signature and len(ours.params) == len(theirs.params)
+
+
+def _is_class_param(value: Value) -> bool:
+    """A base class's `T` is whatever a subclass makes it."""
+    parent = value.key.parent if type(value) is Var and isinstance(value.key, Symbol) else None
+    return parent is not None and parent.kind is Kind.CLASS

@@ -1,0 +1,323 @@
+"""TypeScript and JavaScript declarations: classes, interfaces, namespaces, variables and named objects."""
+
+from __future__ import annotations
+
+import re
+from typing import Final
+
+from tree_sitter import Node
+
+from waybook.languages.ecmascript.expressions import FUNCTIONS, unwrapped
+from waybook.languages.ecmascript.functions import CLASSES, Functions
+from waybook.languages.ecmascript.types import doc_tags
+from waybook.languages.lowering import first_operand, has_token, operands
+from waybook.resolve.facts import NULL, Builtin, Def, Expr, Flag, Kind, Name, Param, Record, Role, Typed
+
+_METHODS: Final = frozenset({"method_definition", "method_signature", "abstract_method_signature"})
+_MODIFIER_FLAGS: Final = {
+    "static": Flag.STATIC | Flag.CLASS_BOUND,
+    "static get": Flag.STATIC | Flag.CLASS_BOUND | Flag.PROPERTY,
+    "get": Flag.PROPERTY,
+    "set": Flag.SHADOWED,
+    "override_modifier": Flag.OVERRIDE,
+}
+_PROTOTYPED: Final = re.compile(rb"([\w$]+)\.prototype\b|inherits\(\s*([\w$]+)")
+_EXTENDED: Final = re.compile(
+    rb"^[ \t]*([\w$]+)\.[\w$]+\s*=\s*(?:async\s*)?(?:function\b|\([^()]*\)\s*=>)", re.M
+)
+_ASSIGNS_FIELD: Final = re.compile(rb"\bthis\.[\w$]+\s*=[^=]")
+
+
+class Declarations(Functions):
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self.visibility = Flag.PRIVATE  # of the module-level definitions being made
+        self.defined: dict[str, int] = {}
+        self.untyped_fields: set[str] = set()
+        found = _PROTOTYPED.findall(source) if b"prototype" in source or b"inherits" in source else []
+        self._prototyped = {(first or second).decode() for first, second in found}
+        self._extended = {name.decode() for name in _EXTENDED.findall(source)}
+
+    def named(self, kind: Kind, name: str) -> Def:
+        """A definition of the current block, to be added next."""
+        definition = Def(kind, self.local_name(name), self.owner, self.visibility)
+        self.defined[definition.name] = len(self.defs)
+        return definition
+
+    def on_function_declaration(self, node: Node) -> None:
+        self.define_value(self.named(Kind.FUNCTION, self.field_text(node, "name")), node)
+
+    on_generator_function_declaration = on_function_signature = on_function_declaration
+
+    def on_class_declaration(self, node: Node) -> None:
+        self.define_value(self.named(Kind.CLASS, self.field_text(node, "name")), node)
+
+    on_abstract_class_declaration = on_class_declaration
+
+    def on_class(self, node: Node) -> Expr:
+        """A class expression that nothing names."""
+        name = self.field_text(node, "name") or "(class)"
+        self.define_value(Def(Kind.CLASS, name, self.owner, Flag.PRIVATE), node)
+        return Name(name)
+
+    def define_value(self, definition: Def, node: Node, declared: Expr | None = None) -> None:
+        """Define a function, a class or an object literal under the name and flags of `definition`."""
+        visibility, self.visibility = self.visibility, Flag.PRIVATE
+        if node.type in CLASSES:
+            definition.kind = Kind.CLASS
+            self._class(definition, node)
+        elif node.type == "object":
+            definition.kind, definition.type = Kind.OBJECT, declared
+            definition.bases = (declared,) if type(declared) is Typed else ()
+            with self.inside(self.add(definition, node, node), self.locals):
+                self.object_members(node, None, declared)
+        else:
+            definition.kind = Kind.FUNCTION
+            definition.flags |= Flag.BUILDS * self._builds(definition, node)
+            self.function(definition, node, declared)
+        self.visibility = visibility
+
+    def _builds(self, function: Def, node: Node) -> bool:
+        name = function.name.partition("\0")[0]
+        if function.owner is not None or node.type == "arrow_function":
+            return False
+        assigns = name[:1].isupper() and _ASSIGNS_FIELD.search(self.source, node.start_byte, node.end_byte)
+        return name in self._prototyped or bool(assigns)
+
+    def object_members(
+        self, literal: Node, owner: Expr | None, declared: Expr | None, flags: int = 0
+    ) -> None:
+        """Define an object literal's properties: in the current definition, or as members of `owner`."""
+        for item in operands(literal):
+            if item.type == "spread_element":
+                self.spread(item, flags)
+                continue
+            value = unwrapped(item.child_by_field_name("value")) or item
+            member = Def(Kind.VARIABLE, self.key(item) or self.text(item), self.owner, flags, owner=owner)
+            member.flags |= self._modifiers(item)
+            self.define_member(member, value, declared and self.imported(declared, member.name))
+
+    def spread(self, item: Node, flags: int) -> None:
+        value = self.inline(self.visit(first_operand(item)))
+        if value is not None and self.defs[self.owner].kind is Kind.OBJECT:
+            self.defs[self.owner].bases += (value,)
+
+    def define_member(self, member: Def, value: Node, declared: Expr | None = None) -> None:
+        """Define a property of an object, a prototype or a module from the expression that it is given."""
+        if value.type in FUNCTIONS | CLASSES or value.type == "method_definition" or self.has_methods(value):
+            self.define_value(member, value, declared)
+            return
+        is_name = value.type in ("identifier", "shorthand_property_identifier", "member_expression")
+        is_export = bool(member.flags & Flag.EXPORT_ONLY)
+        target = self.required(value) or self.path(value, None if is_export and is_name else Role.USE)
+        member.value = self.inline(target)
+        if is_name or self.required(value):
+            member.kind = Kind.ALIAS
+        elif not is_export:
+            member.flags |= Flag.ASSIGNED * (self.defs[member.parent].kind is not Kind.FUNCTION)
+        self.escape(target, value)
+        self.add(member, value)
+
+    def has_methods(self, node: Node) -> bool:
+        if node.type != "object":
+            return False
+        values = (item.child_by_field_name("value") or item for item in node.named_children)
+        return any(
+            v.type in FUNCTIONS or v.type == "method_definition" or self.has_methods(v) for v in values
+        )
+
+    def _modifiers(self, member: Node) -> int:
+        flags = 0
+        for child in member.children:
+            flags |= _MODIFIER_FLAGS.get(child.type, 0)
+        return flags
+
+    def _class(self, definition: Def, node: Node) -> None:
+        body = node.child_by_field_name("body")
+        for decorator in node.children_by_field_name("decorator"):
+            self.visit(decorator)
+        index = self.add(definition, node, body)
+        heritage = next((child for child in node.named_children if child.type == "class_heritage"), None)
+        with self.inside(index, self.locals), self.block():
+            self.unbind_this()
+            if (own := self.field_text(node, "name")) and own != definition.name.partition("\0")[0]:
+                self.bind(own, Name(definition.name))
+            for clause in operands(heritage):
+                if clause.type == "extends_clause":
+                    base = self.inline(self.path(clause.child_by_field_name("value"), None))
+                    definition.bases += (Typed(base, self.type_args(clause)),)
+                else:
+                    definition.bases += tuple(filter(None, map(self.type_of, operands(clause))))
+            for member in operands(body):
+                self._class_member(member)
+
+    def _class_member(self, node: Node) -> None:
+        member = Def(Kind.VARIABLE, self.key(node), self.owner, self._modifiers(node))
+        if node.type in _METHODS:
+            member.kind = Kind.FUNCTION
+            member.flags |= Flag.CONSTRUCTOR * (member.name == "constructor")
+            index = self.function(member, node)
+            for param in (
+                operands(node.child_by_field_name("parameters")) if member.flags & Flag.CONSTRUCTOR else ()
+            ):
+                if has_token(param, "accessibility_modifier") or has_token(param, "readonly"):
+                    name = self.field_text(param, "pattern")
+                    self.define(Def(Kind.VARIABLE, name, index, Flag.ASSIGNED, Param(name)), param)
+        elif node.type == "public_field_definition":
+            for decorator in node.children_by_field_name("decorator"):
+                self.visit(decorator)
+            declared = self.annotation(node.child_by_field_name("type")) or self.tagged_type(node, "type")
+            value = unwrapped(node.child_by_field_name("value"))
+            if value is not None and value.type in FUNCTIONS | CLASSES:
+                self.define_value(member, value, declared)
+                return
+            if value is None and node.child_by_field_name("type") is None:
+                self.untyped_fields.add(member.name)
+            self._variable(member, node, value, declared)
+        elif node.type == "index_signature":
+            self._signature_member(node)
+        else:
+            self.depth += 1
+            self.visit(node)
+            self.depth -= 1
+
+    def _variable(self, definition: Def, node: Node, value: Node | None, declared: Expr | None) -> None:
+        arguments = operands(value.child_by_field_name("arguments")) if value else []
+        wraps = (
+            value is not None and value.type == "call_expression" and any(map(self._is_wrapped, arguments))
+        )
+        definition.flags |= Flag.WRAPS * wraps
+        definition.type = self.inline(declared)
+        index = self.add(definition, node)
+        with self.inside(index if wraps else self.owner, self.locals):
+            result = self.value(value, declared)
+            self.escape(result, node)
+        definition.value = None if declared else self.inline(result)
+
+    def _is_wrapped(self, argument: Node) -> bool:
+        inner = operands(argument.child_by_field_name("arguments"))
+        return argument.type in FUNCTIONS or any(map(self._is_wrapped, inner))
+
+    def on_variable_declarator(self, node: Node) -> None:
+        pattern, value = node.child_by_field_name("name"), unwrapped(node.child_by_field_name("value"))
+        if pattern is None:
+            return
+        name = self.text(pattern)
+        declared = self.annotation(node.child_by_field_name("type")) or self.tagged_type(node, "type")
+        if pattern.type == "identifier" and value is not None:
+            value = self.through_exports(name, value)
+            if not self.depth and self.field_text(value, "function") == "Object.freeze":
+                value = first_operand(value.child_by_field_name("arguments")) or value
+            is_object = not self.depth and (self.has_methods(value) or self._is_namespace(name, value))
+            if value.type in FUNCTIONS | CLASSES or is_object:
+                self._named_value(name, node, value, declared)
+                return
+        if self.depth:
+            self._local(pattern, value, declared)
+        elif pattern.type == "identifier" and not (value and self.required(value)):
+            self._variable(self.named(Kind.VARIABLE, name), node, value, declared)
+        else:
+            required = self.required(value)
+            for part, part_value in self.destructure(pattern, required or declared or self.visit(value)):
+                definition = self.named(Kind.ALIAS if required else Kind.VARIABLE, self.text(part))
+                definition.value = self.inline(part_value)
+                self.add(definition, node)
+
+    def through_exports(self, name: str, value: Node) -> Node:
+        raise NotImplementedError
+
+    def _is_namespace(self, name: str, value: Node) -> bool:
+        """An object that only gathers names, or that later statements give methods."""
+        if value.type == "object":
+            return name in self._extended or has_token(value, "shorthand_property_identifier")
+        return name in self._extended and self.field_text(value, "function") == "Object.create"
+
+    def _named_value(self, name: str, node: Node, value: Node, declared: Expr | None) -> None:
+        if self.depth and type(self.locals.get(name)) is not Name:
+            self.bind(name, Name(name))
+        definition = self.named(Kind.OBJECT, name)
+        if value.type == "call_expression":
+            base = self.inline(self.path(first_operand(value.child_by_field_name("arguments")), None))
+            definition.bases = (Typed(base),)
+            self.add(definition, node)
+        else:
+            self.define_value(definition, value, declared)
+
+    def _local(self, pattern: Node, value: Node | None, declared: Expr | None) -> None:
+        required = self.required(value)
+        result = required or self.value(value, declared)
+        if declared is not None:
+            self.escape(result, pattern)
+        if required is not None:
+            for part, part_value in self.destructure(pattern, required):
+                self.bind(self.text(part), part_value)
+            return
+        is_typed = pattern.parent is not None and pattern.parent.child_by_field_name("type") is not None
+        self.bind_pattern(pattern, declared if is_typed or declared else NULL if value is None else result)
+        if not is_typed and (value is None or result in (NULL, Builtin("Array", (None,)), Record((), ()))):
+            self.evolving.add(self.text(pattern))
+
+    def on_interface_declaration(self, node: Node) -> None:
+        clause = next((child for child in node.named_children if child.type == "extends_type_clause"), None)
+        self._interface(node, operands(clause), operands(node.child_by_field_name("body")))
+
+    def _interface(self, node: Node, bases: list[Node], members: list[Node]) -> None:
+        definition = Def(Kind.INTERFACE, self.field_text(node, "name"), self.owner, self.visibility)
+        definition.bases = tuple(filter(None, map(self.type_of, bases)))
+        body = node.child_by_field_name("body") or node.child_by_field_name("value")
+        with self.inside(self.add(definition, node, body), self.locals):
+            for member in members:
+                annotation = first_operand(member.child_by_field_name("type"))
+                if member.type == "method_signature":
+                    self.function(
+                        Def(Kind.FUNCTION, self.key(member), self.owner, self._modifiers(member)), member
+                    )
+                elif (
+                    member.type == "property_signature" and annotation and annotation.type == "function_type"
+                ):
+                    index = self.function(Def(Kind.FUNCTION, self.key(member), self.owner), annotation)
+                    self.spans[index].signature = self.heading(member)
+                else:
+                    self._signature_member(member)
+
+    def _signature_member(self, node: Node) -> None:
+        name, declared = self.member_type(node)
+        self.mention_types(declared, node)
+        flags = 0 if node.type == "property_signature" else Flag.ASSIGNED
+        self.add(Def(Kind.VARIABLE, name, self.owner, flags, self.inline(declared)), node)
+
+    def on_type_alias_declaration(self, node: Node) -> None:
+        value = node.child_by_field_name("value")
+        parts = [value] if value else []
+        while parts and parts[0].type == "intersection_type":
+            parts[:1] = operands(parts[0])
+        members = [member for part in parts if part.type == "object_type" for member in operands(part)]
+        if any(member.type in ("property_signature", "method_signature") for member in members):
+            self._interface(node, [part for part in parts if part.type != "object_type"], members)
+            return
+        definition = Def(Kind.TYPE_ALIAS, self.field_text(node, "name"), self.owner, self.visibility)
+        with self.inside(self.add(definition, node), self.locals):
+            definition.type = self.inline(self.annotation(value))
+
+    def on_comment(self, node: Node) -> None:
+        if self.is_javascript and not self.depth and self.source.startswith(b"/**", node.start_byte):
+            for tag in doc_tags(self.text(node)):
+                if tag.tag == "typedef" and tag.name and self.defs[self.owner].kind is Kind.FILE:
+                    self.define(Def(Kind.TYPE_ALIAS, tag.name, 0, type=self.doc_type(tag.type)), node)
+
+    def on_enum_declaration(self, node: Node) -> None:
+        body = node.child_by_field_name("body")
+        self.add(Def(Kind.ENUM, self.field_text(node, "name"), self.owner, self.visibility), node, body)
+        self.visit(body)
+
+    def on_internal_module(self, node: Node) -> None:
+        body, outer = node.child_by_field_name("body"), (self.owner, self.visibility)
+        for part in self.field_text(node, "name").strip("\"'").split("."):
+            self.owner = self.add(Def(Kind.NAMESPACE, part, self.owner, self.visibility), node, body)
+            self.visibility = 0
+        is_ambient = node.parent is not None and node.parent.type == "ambient_declaration"
+        self.visibility = 0 if is_ambient else Flag.PRIVATE
+        self.visit(body)
+        self.owner, self.visibility = outer
+
+    on_module = on_internal_module

@@ -1,0 +1,305 @@
+"""A TypeScript or JavaScript file as a module: imports, exports, and what assignments define."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from tree_sitter import Node
+
+from waybook.languages.ecmascript.declarations import Declarations
+from waybook.languages.ecmascript.expressions import FUNCTIONS, unwrapped
+from waybook.languages.ecmascript.functions import CLASSES
+from waybook.languages.ecmascript.types import parser
+from waybook.languages.lowering import either, first_operand, has_token, operands, syntax_problem
+from waybook.resolve.facts import (
+    MODULE_VALUE,
+    NULL,
+    WILDCARD,
+    Builtin,
+    Def,
+    Expr,
+    Facts,
+    Flag,
+    Import,
+    Kind,
+    Member,
+    Name,
+    Role,
+    Slot,
+    This,
+    Typed,
+)
+
+OWN_MODULE: Final = Import("")
+_TYPESCRIPT: Final = (".ts", ".mts", ".cts")
+_EXPORTS: Final = ("exports", "module.exports")
+_SETS_BASE: Final = ("inherits", "util.inherits", "Object.setPrototypeOf")
+
+
+def lower(source: bytes, suffix: str) -> Facts:
+    root = parser(jsx=suffix not in _TYPESCRIPT).parse(source).root_node
+    module = _Module(source)
+    module.is_javascript = suffix not in (*_TYPESCRIPT, ".tsx")
+    module.lower(root)
+    return module.facts("javascript" if module.is_javascript else "typescript", syntax_problem(root))
+
+
+class _Module(Declarations):
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self._is_module = False
+        self._whole: str | None = None  # the definition that `module.exports` is
+        self._prototypes: dict[str, Expr] = {}  # `var proto = Widget.prototype`
+        self._bases: list[tuple[Expr | None, Expr | None]] = []
+
+    def lower(self, root: Node) -> None:
+        self.locals["exports"] = OWN_MODULE
+        self.visit_children(root)
+        for child, base in self._bases:
+            if type(child) is Name and child.name in self.defined:
+                self.defs[self.defined[child.name]].bases += (Typed(base),)
+        if not self._is_module:  # a script's names are global
+            self.defs[0].flags |= Flag.SCRIPT
+            for definition in self.defs[1:]:
+                if definition.parent == 0 and "\0" not in definition.name:
+                    definition.flags &= ~Flag.PRIVATE
+
+    def module(self, specifier: Node | None) -> Import | None:
+        self._is_module = self._is_module or not self.depth
+        return super().module(specifier)
+
+    def _alias(self, name: str, value: Expr | None, node: Node, flags: int) -> None:
+        self.define(Def(Kind.ALIAS, name, self.owner, flags, value=value), node)
+
+    def on_import_statement(self, node: Node) -> None:
+        clause = first_operand(node)
+        if clause is not None and clause.type == "import_require_clause":
+            required = Member(self.module(clause.child_by_field_name("source")), MODULE_VALUE)
+            self._alias(self.text(first_operand(clause)), required, node, self.visibility)
+            return
+        module = self.module(node.child_by_field_name("source"))
+        for part in operands(clause) if clause is not None and clause.type == "import_clause" else ():
+            if part.type == "identifier":
+                self._alias(self.text(part), Member(module, "default"), node, Flag.PRIVATE)
+            elif part.type == "namespace_import":
+                self._alias(self.text(first_operand(part)), Member(module, MODULE_VALUE), node, Flag.PRIVATE)
+            else:
+                for item in operands(part):
+                    name = self.field_text(item, "alias") or self.key(item)
+                    self._alias(name, Member(module, self.key(item)), node, Flag.PRIVATE)
+
+    def on_import_alias(self, node: Node) -> None:
+        parts = operands(node)
+        self._alias(self.text(parts[0]), self.type_path(parts[-1]), node, self.visibility)
+
+    def on_export_statement(self, node: Node) -> None:
+        self._is_module = True
+        for decorator in node.children_by_field_name("decorator"):
+            self.visit(decorator)
+        declaration, value = node.child_by_field_name("declaration"), node.child_by_field_name("value")
+        if has_token(node, "=") and not declaration:
+            self._export(MODULE_VALUE, operands(node)[-1])
+        elif has_token(node, "default") and declaration is not None:
+            self.visit(declaration)
+            name = self.field_text(declaration, "name")
+            self._alias("default", Name(name), node, Flag.EXPORT_ONLY | Flag.NO_WILDCARD)
+        elif value is not None:
+            self._export("default", value)
+        elif declaration is not None:
+            outer, self.visibility = self.visibility, 0
+            self.visit(declaration)
+            self.visibility = outer
+        else:
+            self._export_list(node)
+
+    def _export_list(self, node: Node) -> None:
+        module = self.module(node.child_by_field_name("source"))
+        clause = first_operand(node)
+        if clause is not None and clause.type == "export_clause":
+            for item in operands(clause):
+                target = Member(module, self.key(item)) if module else Name(self.key(item))
+                self._alias(self.field_text(item, "alias") or self.key(item), target, node, Flag.EXPORT_ONLY)
+        elif clause is not None and clause.type == "namespace_export":
+            self._alias(self.text(first_operand(clause)), module, node, Flag.EXPORT_ONLY)
+        elif module is not None:
+            self.define(Def(Kind.OPEN, WILDCARD, self.owner, Flag.EXPORT_ONLY, value=module), node)
+
+    def _export(self, name: str, node: Node) -> None:
+        """Export the value of an expression."""
+        self._is_module = True
+        value = unwrapped(node) or node
+        flags = Flag.EXPORT_ONLY | Flag.NO_WILDCARD * (name in ("default", MODULE_VALUE))
+        if name == MODULE_VALUE and value.type == "object":
+            self.object_members(value, None, None, Flag.EXPORT_ONLY)
+            return
+        if name in ("default", MODULE_VALUE) and (
+            value.type in FUNCTIONS | CLASSES or self.has_methods(value)
+        ):
+            own = self.field_text(value, "name") or "default"
+            if self.depth:
+                self.bind(own, Name(own))
+            self.define(Def(Kind.ALIAS, name, self.owner, flags, value=Name(own)), node)
+            self.define_value(self.named(Kind.FUNCTION, own), value)
+            self._whole = own if name == MODULE_VALUE else self._whole
+            return
+        if name == MODULE_VALUE and value.type == "identifier":
+            self._whole = self.local_name(self.text(value))
+        is_unnamed = name in ("default", MODULE_VALUE)
+        self.define_member(Def(Kind.VARIABLE, name, self.owner, flags | Flag.ASSIGNED * is_unnamed), value)
+
+    def spread(self, item: Node, flags: int) -> None:
+        source = first_operand(item)
+        if flags & Flag.EXPORT_ONLY and (opened := self.required(source) or self.path(source, None)):
+            self.define(Def(Kind.OPEN, WILDCARD, self.owner, flags, value=self.inline(opened)), item)
+        else:
+            super().spread(item, flags)
+
+    def through_exports(self, name: str, value: Node) -> Node:
+        """`var app = module.exports = {}` exports the variable, and gives it the last value."""
+        if value.type == "member_expression" and self.field_text(value, "property") == "prototype":
+            owner = self.path(value, None)
+            self._prototypes |= {name: owner} if owner else {}
+        while value.type == "assignment_expression":
+            target = self.field_text(value, "left")
+            holder, _, exported = target.rpartition(".")
+            if target == "module.exports":
+                self._whole, exported = self.local_name(name), MODULE_VALUE
+            elif target != "exports" and holder not in _EXPORTS:
+                break
+            if target != "exports":
+                self._is_module = True
+                self.define(Def(Kind.ALIAS, exported, self.owner, Flag.EXPORT_ONLY, value=Name(name)), value)
+            value = unwrapped(value.child_by_field_name("right")) or value.children[-1]
+        return value
+
+    def on_assignment_expression(self, node: Node) -> Expr | None:
+        left, right = unwrapped(node.child_by_field_name("left")), node.child_by_field_name("right")
+        if left is None or right is None:
+            return None
+        if self.defs[self.owner].kind is Kind.FILE and self._defines_export(left, right):
+            return None
+        if left.type == "member_expression" and self._defines_member(left, unwrapped(right) or right):
+            return None
+        if left.type in ("object_pattern", "array_pattern"):
+            return self.visit(right)
+        name = self.text(left)
+        target = self.path(left, Role.TOUCH if left.type == "identifier" else None)
+        value = self.hold(self.value(right, target), node)
+        if left.type == "identifier" and name in self.locals:
+            if name in self.evolving:
+                earlier = self.locals[name]
+                self.locals[name] = self.hold(value if earlier == NULL else either([earlier, value]), node)
+                return value
+        elif left.type == "identifier" and self.is_javascript:
+            flags = Flag.ASSIGNED | Flag.PRIVATE
+            self.define(Def(Kind.VARIABLE, name, 0, flags, value=self.inline(value)), node)
+        elif type(target) is Member and type(target.base) is This:
+            self._assign_field(target.name, value, node)
+        self.escape(value, node)
+        return value
+
+    def on_augmented_assignment_expression(self, node: Node) -> Expr | None:
+        if self.field_text(node, "operator") in ("??=", "||="):
+            return self.on_assignment_expression(node)
+        self.visit_children(node)
+        return None
+
+    def _assign_field(self, name: str, value: Expr | None, node: Node) -> None:
+        if not self.is_javascript and name not in self.untyped_fields:
+            return
+        method = self.defs[self.owner]
+        owner = method.owner or (Name(method.name) if method.flags & Flag.BUILDS else None)
+        if method.kind is Kind.FUNCTION and (
+            owner or self.defs[method.parent].kind in (Kind.CLASS, Kind.OBJECT)
+        ):
+            declared = self.tagged_type(node, "type")
+            known = None if declared else self.inline(value)
+            self.define(
+                Def(Kind.VARIABLE, name, self.owner, Flag.ASSIGNED, declared, known, owner=owner), node
+            )
+
+    def _defines_export(self, left: Node, right: Node) -> bool:
+        target = self.text(left)
+        holder, _, name = target.rpartition(".")
+        if target not in _EXPORTS and holder not in _EXPORTS:
+            return False
+        names = [MODULE_VALUE if target in _EXPORTS else name]
+        while right.type == "assignment_expression" and "exports" in self.field_text(right, "left"):
+            target = self.field_text(right, "left")
+            names.append(MODULE_VALUE if target in _EXPORTS else target.rpartition(".")[2])
+            right = right.child_by_field_name("right") or right.children[-1]
+        if self.text(right) in ("void 0", "undefined"):
+            return True
+        *others, name = dict.fromkeys(names)
+        self._export(name, right)
+        for other in others:
+            self.define(Def(Kind.ALIAS, other, 0, Flag.EXPORT_ONLY, value=Member(OWN_MODULE, name)), left)
+        if self._whole is not None and name != MODULE_VALUE:
+            flags, exported = Flag.STATIC | Flag.CLASS_BOUND, Member(OWN_MODULE, name)
+            self.define(Def(Kind.ALIAS, name, 0, flags, value=exported, owner=Name(self._whole)), left)
+        return True
+
+    def _defines_member(self, left: Node, value: Node) -> bool:
+        """`Widget.prototype.draw = ...`, `Widget.create = ...`, and assignments of a whole prototype."""
+        base, name = left.child_by_field_name("object"), self.field_text(left, "property")
+        if base is None:
+            return False
+        on_prototype = self.field_text(base, "property") == "prototype"
+        named = base.child_by_field_name("object") if on_prototype else base
+        if named is None or named.type != "identifier":
+            return False
+        owner = self._prototypes.get(self.text(named)) or self.variable(self.text(named))
+        on_prototype = on_prototype or self.text(named) in self._prototypes
+        in_function = self.defs[self.owner].kind is Kind.FUNCTION
+        if type(owner) is not Name or (in_function and not on_prototype and "\0" not in owner.name):
+            return False
+        if name == "prototype":
+            if value.type == "object":
+                self.object_members(value, owner, None)
+                return True
+            parent = (
+                first_operand(value.child_by_field_name("arguments"))
+                if value.type == "call_expression"
+                else None
+            )
+            self._bases.append(
+                (owner, self.inline(self.path(parent or value.child_by_field_name("constructor"), None)))
+            )
+            return False
+        names = [name]
+        while value.type == "assignment_expression" and self.field_text(value, "left").startswith(
+            self.text(base)
+        ):
+            names.append(self.field_text(value, "left").rpartition(".")[2])
+            value = value.child_by_field_name("right") or value.children[-1]
+        is_definition = value.type in FUNCTIONS | CLASSES
+        is_alias = value.type in ("identifier", "member_expression") and (on_prototype or not self.depth)
+        if name == "constructor" or not (is_definition or is_alias):
+            return False
+        flags = 0 if on_prototype else Flag.STATIC | Flag.CLASS_BOUND
+        self.define_member(Def(Kind.VARIABLE, names[-1], self.owner, flags, owner=owner), value)
+        for other in names[:-1]:
+            self.define(
+                Def(Kind.ALIAS, other, self.owner, flags, value=Member(owner, names[-1]), owner=owner), left
+            )
+        return True
+
+    def on_call_expression(self, node: Node) -> Expr | None:
+        function = node.child_by_field_name("function")
+        name = self.text(function) if function and function.end_byte - function.start_byte < 30 else ""
+        args = operands(node.child_by_field_name("arguments")) if name else []
+        if name in _SETS_BASE and len(args) == 2:
+            self._bases.append((self.path(args[0], None), self.inline(self.path(args[1], None))))
+        elif name == "Object.assign" and len(args) == 2 and args[1].type == "object":
+            if (
+                self.field_text(args[0], "property") == "prototype"
+                and type(owner := self.path(args[0], None)) is Name
+            ):
+                self.object_members(args[1], owner, None)
+                return None
+        result = super().on_call_expression(node)
+        holder, _, method = name.partition(".")
+        if method == "push" and holder in self.evolving and type(result) is Slot:
+            pushed = getattr(self.steps[result.index].expr, "args", ())
+            self.locals[holder] = self.hold(Builtin("Array", pushed[:1] or (None,)), node)
+        return result

@@ -1,0 +1,370 @@
+"""TypeScript and JavaScript expressions, and the block scopes of their locals."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Final
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from waybook.languages.ecmascript.types import BOOLEAN, NUMBER, STRING, Types
+from waybook.languages.lowering import MAX_SAMPLED_ITEMS, Locals, either, first_operand, has_token, operands
+from waybook.resolve.facts import (
+    CONSTRUCTOR,
+    MODULE_VALUE,
+    NULL,
+    Builtin,
+    Call,
+    Expr,
+    Func,
+    Import,
+    Member,
+    Name,
+    Op,
+    Record,
+    Role,
+    Super,
+    This,
+)
+
+FUNCTIONS: Final = frozenset({"arrow_function", "function_expression", "generator_function"})
+_WRAPPERS: Final = frozenset({"parenthesized_expression", "non_null_expression", "satisfies_expression"})
+_MAX_RECORD: Final = 40  # properties of an anonymous object that keep their types
+_UNBOUND: Final = Op("unbound")  # in the undo log: the name was not a local
+
+
+def unwrapped(node: Node | None) -> Node | None:
+    """An expression without the parentheses and assertions that leave its value alone."""
+    while node is not None and (
+        node.type in _WRAPPERS or (node.type == "as_expression" and node.named_child_count == 1)
+    ):
+        node = first_operand(node)
+    return node
+
+
+class Expressions(Types):
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self._undo: list[tuple[str, Expr | None]] = []
+        self._guards: dict[int, Expr] = {}  # a call's node -> its result, which may be a type guard
+        self.yields: list[Expr | None] = []
+
+    def bind(self, name: str, value: Expr | None) -> None:
+        """Bind a local until the end of the block."""
+        self._undo.append((name, self.locals.get(name, _UNBOUND)))
+        self.locals[name] = value
+
+    @contextmanager
+    def block(self, narrowed: Locals | None = None) -> Iterator[None]:
+        mark = len(self._undo)
+        for name, value in (narrowed or {}).items():
+            self.bind(name, value)
+        yield
+        while len(self._undo) > mark:
+            name, value = self._undo.pop()
+            if value is _UNBOUND:
+                self.locals.pop(name, None)
+            else:
+                self.locals[name] = value
+
+    def anonymous_function(self, node: Node, expected: Expr | None) -> Expr:
+        raise NotImplementedError
+
+    def value(self, node: Node | None, expected: Expr | None) -> Expr | None:
+        """As `visit`, where the context says which type it wants: that types a callback's parameters."""
+        inner = unwrapped(node)
+        if inner is not None and inner.type in FUNCTIONS:
+            return self.anonymous_function(inner, expected)
+        if inner is not None and inner.type == "object":
+            return self.on_object(inner, expected)
+        return self.visit(node)
+
+    def on_arrow_function(self, node: Node) -> Expr:
+        return self.anonymous_function(node, None)
+
+    on_function_expression = on_generator_function = on_arrow_function
+
+    def path(self, node: Node | None, role: Role | None) -> Expr | None:
+        """An expression that may be a dotted name, whose last part is recorded with `role`."""
+        node = unwrapped(node)
+        if node is None:
+            return None
+        expr: Expr | None
+        if node.type in ("identifier", "shorthand_property_identifier"):
+            expr = self.variable(self.text(node))
+        elif node.type == "member_expression":
+            base, name = node.child_by_field_name("object"), self.field_text(node, "property")
+            if base is not None and base.type in ("identifier", "this") and self.text(node) in self.locals:
+                return self.locals[self.text(node)]
+            if name == "exports" and self.text(base) == "module":
+                return self.variable("exports")
+            holder = self.path(base, Role.USE if name == "bind" else Role.TOUCH)
+            if name == "prototype":
+                return holder
+            expr = Op("class of", (holder,)) if name == "constructor" else Member(holder, name)
+            if holder is None and role is not None:
+                return None
+            node = node.child_by_field_name("property") or node
+        else:
+            return self.visit(node)
+        return (
+            self.mention(role, expr, node) if role is not None and isinstance(expr, (Name, Member)) else expr
+        )
+
+    def on_identifier(self, node: Node) -> Expr | None:
+        return self.path(node, Role.USE)
+
+    on_member_expression = on_shorthand_property_identifier = on_identifier
+
+    def on_this(self, node: Node) -> Expr | None:
+        return self.locals.get("this", This())
+
+    def on_super(self, node: Node) -> Expr:
+        return Super()
+
+    def required(self, node: Node | None) -> Expr | None:
+        """The value of `require("module")`, or of a property of it."""
+        node = unwrapped(node)
+        if node is not None and node.type == "member_expression":
+            base = self.required(node.child_by_field_name("object"))
+            return base and self.imported(base, self.field_text(node, "property"))
+        if node is None or node.type != "call_expression" or self.field_text(node, "function") != "require":
+            return None
+        module = self.module(first_operand(node.child_by_field_name("arguments")))
+        return module and Member(module, MODULE_VALUE)
+
+    @staticmethod
+    def imported(base: Expr, name: str) -> Expr:
+        """A property of what `require` gave: the module's own export comes first."""
+        is_whole = type(base) is Member and base.name == MODULE_VALUE
+        return Member(base.base if type(base) is Member and is_whole else base, name)
+
+    def module(self, specifier: Node | None) -> Import | None:
+        if specifier is None or specifier.type != "string" or len(self.text(specifier)) < 3:
+            return None
+        module = Import(self.text(specifier)[1:-1])
+        self.mention(Role.IMPORT, module, specifier)
+        return module
+
+    def on_call_expression(self, node: Node) -> Expr | None:
+        function, listed = node.child_by_field_name("function"), node.child_by_field_name("arguments")
+        if function is None or listed is None:
+            return None
+        if function.type == "import":
+            return Builtin("Promise", (self.module(first_operand(listed)),))
+        if required := self.required(node):
+            return required
+        awaited = function.type == "await_expression"  # the grammar reads `await f<T>()` as `(await f)<T>()`
+        function = (first_operand(function) or function) if awaited else function
+        callee = Member(Super(), CONSTRUCTOR) if function.type == "super" else self.path(function, None)
+        if listed.type != "arguments":  # a tagged template
+            self.visit(listed)
+            return self.emit(Role.CALL, Call(callee, spread=True), node)
+        at = function.child_by_field_name("property") or node
+        if type(callee) is Func:
+            self.visit(listed)
+            return callee.returns  # a function called where it is written
+        self._guards[node.id] = result = self.call(Call(callee, type_args=self.type_args(node)), listed, at)
+        return Op("await", (result,)) if awaited else result
+
+    def on_new_expression(self, node: Node) -> Expr:
+        callee = self.path(node.child_by_field_name("constructor"), None)
+        call = Call(callee, type_args=self.type_args(node), new=True)
+        return self.call(call, node.child_by_field_name("arguments"), node)
+
+    def call(self, call: Call, arguments: Node | None, at: Node) -> Expr:
+        for type_arg in call.type_args:
+            self.mention_types(type_arg, at)
+        values: list[Expr | None] = []
+        waiting: list[tuple[int, Node]] = []
+        spread = False
+        for argument in operands(arguments):
+            kind = argument.type
+            if spread or kind == "spread_element":
+                spread = True
+                self.visit(argument)
+            elif kind in FUNCTIONS or (kind == "object" and _holds_function(argument)):
+                waiting.append((len(values), argument))
+                values.append(Func() if kind in FUNCTIONS else Record((), ()))
+            else:
+                values.append(self.visit(argument))
+        for position, argument in waiting:
+            wanted = self.expected(replace(call, args=tuple(values), spread=spread), position, argument)
+            values[position] = self.hold(self.value(argument, wanted), argument)
+        return self.emit(Role.CALL, replace(call, args=tuple(values), spread=spread), at)
+
+    def on_decorator(self, node: Node) -> None:
+        inner = first_operand(node)
+        if inner is not None and inner.type == "call_expression":
+            self.visit(inner)
+        else:
+            self.emit(Role.CALL, Call(self.path(inner, None), spread=True), node)
+
+    def on_jsx_opening_element(self, node: Node) -> None:
+        """A component's tag stands for a call to it."""
+        tag = node.child_by_field_name("name")
+        for attribute in node.children_by_field_name("attribute"):
+            self.visit(attribute)
+        if tag is not None and (tag.type == "member_expression" or self.text(tag)[:1].isupper()):
+            self.emit(Role.CALL, Call(self.path(tag, None), spread=True), node)
+
+    on_jsx_self_closing_element = on_jsx_opening_element
+
+    def on_jsx_closing_element(self, node: Node) -> None:
+        """Its name was seen in the opening tag."""
+
+    def on_subscript_expression(self, node: Node) -> Expr | None:
+        base, key = (
+            self.path(node.child_by_field_name("object"), Role.TOUCH),
+            node.child_by_field_name("index"),
+        )
+        self.visit(key)
+        text = self.text(key)
+        if key is not None and key.type == "string":
+            return Member(base, text[1:-1])
+        if text.startswith("Symbol.") or (
+            text.startswith("k") and text[1:2].isupper() and text.isidentifier()
+        ):
+            return Member(base, f"[{text}]")
+        return base and Op("index", (base,), int(text) if text.isdecimal() and len(text) < 4 else None)
+
+    def on_parenthesized_expression(self, node: Node) -> Expr | None:
+        values = [self.visit(child) for child in operands(node)]
+        return values[-1] if values else None
+
+    on_sequence_expression = on_non_null_expression = on_parenthesized_expression
+
+    def on_satisfies_expression(self, node: Node) -> Expr | None:
+        parts = operands(node)
+        return self.value(parts[0], self.annotation(parts[-1]))
+
+    def on_as_expression(self, node: Node) -> Expr | None:
+        parts = operands(node)
+        if len(parts) < 2:
+            return self.on_parenthesized_expression(node)
+        declared = self.annotation(parts[-1])
+        self.escape(self.value(parts[0], declared), node)
+        return declared
+
+    def on_type_assertion(self, node: Node) -> Expr | None:
+        parts = operands(node)
+        declared = self.annotation(first_operand(parts[0]))
+        self.value(parts[-1], declared)
+        return declared
+
+    def on_await_expression(self, node: Node) -> Expr:
+        return Op("await", (self.visit(first_operand(node)),))
+
+    def on_yield_expression(self, node: Node) -> None:
+        value = self.visit(first_operand(node))
+        self.yields.append(Op("element", (value,)) if has_token(node, "*") else value)
+
+    def on_string(self, node: Node) -> Expr:
+        return STRING
+
+    def on_template_string(self, node: Node) -> Expr:
+        self.visit_children(node)
+        return STRING
+
+    def on_number(self, node: Node) -> Expr:
+        return NUMBER
+
+    def on_true(self, node: Node) -> Expr:
+        return BOOLEAN
+
+    on_false = on_true
+
+    def on_null(self, node: Node) -> Expr:
+        return NULL
+
+    on_undefined = on_null
+
+    def on_regex(self, node: Node) -> Expr:
+        return Builtin("RegExp")
+
+    def on_array(self, node: Node) -> Expr:
+        values = [self.visit(item) for item in operands(node)]
+        return Builtin("Array", (either(values[:MAX_SAMPLED_ITEMS]),))
+
+    def on_spread_element(self, node: Node) -> Expr:
+        return Op("element", (self.visit(first_operand(node)),))
+
+    def on_object(self, node: Node, expected: Expr | None = None) -> Expr:
+        found: dict[str, Expr | None] = {}
+        for item in operands(node):
+            name = self.key(item) or self.text(item)
+            wanted = expected and Member(expected, name)
+            if item.type == "pair":
+                key = item.child_by_field_name("key")
+                self.visit(key if key and key.type == "computed_property_name" else None)
+                found[name] = self.value(item.child_by_field_name("value"), wanted)
+            elif item.type == "method_definition":
+                method = self.anonymous_function(item, wanted)
+                found[name] = Op("returned", (method,)) if has_token(item, "get") else method
+            elif item.type == "spread_element":
+                self.visit(item)
+            else:
+                found[name] = self.visit(item)
+        known = [(name, value) for name, value in found.items() if value is not None][:_MAX_RECORD]
+        return Record(tuple(name for name, _ in known), tuple(value for _, value in known))
+
+    def on_unary_expression(self, node: Node) -> Expr | None:
+        self.path(node.child_by_field_name("argument"), Role.TOUCH)
+        return {"!": BOOLEAN, "typeof": STRING, "void": NULL}.get(self.field_text(node, "operator"), NUMBER)
+
+    def on_binary_expression(self, node: Node) -> Expr | None:
+        operator = self.field_text(node, "operator")
+        first, second = node.child_by_field_name("left"), node.child_by_field_name("right")
+        if operator not in ("&&", "||", "??"):
+            left, right = self.path(first, Role.TOUCH), self.path(second, Role.TOUCH)
+            if operator == "+":
+                return STRING if STRING in (left, right) else None
+            return BOOLEAN if operator[0] in "=!<>i" else NUMBER
+        left = self.path(first, Role.TOUCH if operator == "&&" else Role.USE)
+        with self.block(self.narrowing(first, operator == "&&") if operator != "??" else None):
+            right = self.visit(second)
+        return self.hold(right if operator == "&&" else either([left, right]), node)
+
+    def on_ternary_expression(self, node: Node) -> Expr | None:
+        condition = node.child_by_field_name("condition")
+        self.path(condition, Role.TOUCH)
+        values = []
+        for arm, outcome in (("consequence", True), ("alternative", False)):
+            with self.block(self.narrowing(condition, outcome)):
+                values.append(self.visit_field(node, arm))
+        return either(values)
+
+    def narrowing(self, condition: Node | None, outcome: bool) -> Locals:
+        """What `instanceof` and type guards in `condition` say of variables, when it is `outcome`."""
+        condition = unwrapped(condition)
+        if condition is None:
+            return {}
+        operator = self.field_text(condition, "operator")
+        left, right = condition.child_by_field_name("left"), condition.child_by_field_name("right")
+        if condition.type == "unary_expression" and operator == "!":
+            return self.narrowing(condition.child_by_field_name("argument"), not outcome)
+        if operator == ("&&" if outcome else "||"):
+            return self.narrowing(left, outcome) | self.narrowing(right, outcome)
+        tested: Expr
+        if operator == "instanceof":
+            tested = Op("instance", (self.path(right, None),))
+        elif (
+            condition.id in self._guards
+            and self.field_text(condition, "function").rpartition(".")[2][:2] == "is"
+        ):
+            left = first_operand(condition.child_by_field_name("arguments"))
+            tested = Op("guarded", (self._guards[condition.id],))
+        else:
+            return {}
+        subject = self.text(left)
+        if not all(part.replace("$", "_").isidentifier() for part in subject.split(".", 1)):
+            return {}
+        op = Op("narrowed" if outcome else "excluded", (self.path(left, Role.TOUCH), tested))
+        return {subject: self.emit(Role.VALUE, op, condition)}
+
+
+def _holds_function(literal: Node) -> bool:
+    values = (item.child_by_field_name("value") or item for item in literal.named_children)
+    return any(value.type in FUNCTIONS or value.type == "method_definition" for value in values)

@@ -1,0 +1,306 @@
+"""TypeScript and JavaScript functions, and the statements in their bodies."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Final
+
+from tree_sitter import Node
+
+from waybook.languages.ecmascript.expressions import FUNCTIONS, Expressions, unwrapped
+from waybook.languages.ecmascript.types import DocTag, doc_tags
+from waybook.languages.lowering import comment_summary, either, first_operand, has_token, operands
+from waybook.resolve.facts import (
+    NULL,
+    Builtin,
+    Def,
+    Expr,
+    Flag,
+    Func,
+    Kind,
+    Member,
+    Name,
+    Op,
+    Param,
+    Parameter,
+    Passing,
+    Role,
+    block_scoped,
+)
+
+CLASSES: Final = frozenset({"class", "class_declaration", "abstract_class_declaration"})
+DECLARED_FUNCTIONS: Final = frozenset({"function_declaration", "generator_function_declaration"})
+VARIABLES: Final = frozenset({"lexical_declaration", "variable_declaration"})
+_EXITS: Final = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
+_AROUND_DEFINITION: Final = frozenset(
+    {*VARIABLES, "variable_declarator", "export_statement", "expression_statement", "ambient_declaration"}
+    | {"assignment_expression", "pair", "public_field_definition"}
+)
+
+
+class Functions(Expressions):
+    is_javascript = False
+
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self.depth = 0  # how many function bodies deep the code is; at 0, declarations are definitions
+        self.evolving: set[str] = set()  # locals declared with no type and no telling value
+        self._wanted_result: Expr | None = None
+        self._ordinals: Counter[tuple[int, str]] = Counter()
+        # Named functions wait for the end of their block, whose later variables they can see.
+        self._waiting: list[Callable[[], None]] | None = None
+
+    def statement_of(self, node: Node) -> Node:
+        """The whole statement or member that defines `node`, with its `export` and its `const`."""
+        while node.parent is not None and node.parent.type in _AROUND_DEFINITION:
+            if node.parent.type in VARIABLES and node.parent.named_child_count > 1:
+                break
+            node = node.parent
+        return node
+
+    def comment_on(self, node: Node) -> str:
+        whole = self.statement_of(node)
+        while whole.prev_named_sibling is not None and whole.prev_named_sibling.type == "decorator":
+            whole = whole.prev_named_sibling
+        return self.comment_above(whole)
+
+    def tags(self, node: Node) -> tuple[DocTag, ...]:
+        return doc_tags(self.comment_on(node)) if self.is_javascript else ()
+
+    def tagged_type(self, node: Node, *names: str) -> Expr | None:
+        return next((self.doc_type(tag.type) for tag in self.tags(node) if tag.tag in names), None)
+
+    def add(self, definition: Def, node: Node, body: Node | None = None) -> int:
+        whole = self.statement_of(node)
+        index = self.define(
+            definition, whole, self.heading(whole, body), comment_summary(self.comment_on(node))
+        )
+        for param in operands(node.child_by_field_name("type_parameters")):
+            bound, default = (self.type_of(param.child_by_field_name(f)) for f in ("constraint", "value"))
+            self.define(Def(Kind.TYPE_PARAM, self.key(param), index, type=bound, value=default), param)
+        return index
+
+    def function(self, definition: Def, node: Node, wanted: Expr | None = None) -> int:
+        """Define a named function. `wanted` is the type declared for what holds it."""
+        body = node.child_by_field_name("body")
+        definition.flags |= Flag.PROTOTYPE * (body is None)
+        index = self.add(definition, node, body)
+        wanted = wanted or self.tagged_type(node, "type")
+        tags = {tag.name if tag.tag == "param" else tag.tag: tag.type for tag in self.tags(node)}
+        with self.inside(index, self.locals):
+            definition.params = tuple(self._parameters(node, wanted, tags))
+            declared = self.annotation(node.child_by_field_name("return_type"))
+            if documented := tags.get("returns") or tags.get("return"):
+                declared = self.doc_type(documented)
+            definition.type = self.inline(declared or (wanted and Op("returned", (wanted,))))
+
+        def lower_body() -> None:
+            with self.inside(index, self.locals), self.block():
+                is_method = definition.owner or self.defs[definition.parent].kind in (Kind.CLASS, Kind.OBJECT)
+                if is_method or definition.flags & Flag.BUILDS:
+                    self.unbind_this()
+                elif node.type != "arrow_function":
+                    self.bind("this", None)
+                result = self._body(node, [Param(param.name) for param in definition.params], definition.type)
+                if definition.type is None and not definition.flags & Flag.CONSTRUCTOR:
+                    definition.value = self.inline(result)
+
+        if body is not None and self._waiting is not None:
+            self._waiting.append(lower_body)
+        elif body is not None:
+            lower_body()
+        return index
+
+    def unbind_this(self) -> None:
+        for name in [name for name in self.locals if name == "this" or name.startswith("this.")]:
+            self.bind(name, None)
+            del self.locals[name]
+
+    def _parameter_nodes(self, node: Node) -> list[Node]:
+        single = node.child_by_field_name("parameter")
+        params = [single] if single else operands(node.child_by_field_name("parameters"))
+        return [param for param in params if self.field_text(param, "pattern") != "this"]
+
+    def _parameters(self, node: Node, wanted: Expr | None, tags: dict[str, str]) -> Iterator[Parameter]:
+        for position, param in enumerate(self._parameter_nodes(node)):
+            pattern = param.child_by_field_name("pattern") or param
+            is_rest, default = pattern.type == "rest_pattern", param.child_by_field_name("value")
+            name = (
+                self.text(pattern).lstrip(".") if is_rest or pattern.type == "identifier" else f"({position})"
+            )
+            declared = self.annotation(param.child_by_field_name("type"))
+            if declared is None and name in tags:
+                declared = self.doc_type(tags[name])
+            elif declared is not None and is_rest:
+                declared = Op("element", (declared,))
+            if declared is None and wanted is not None:
+                declared = Op("parameter", (wanted,), position)
+            is_optional = default is not None or param.type == "optional_parameter" or self.is_javascript
+            passing = Passing.REST if is_rest else Passing.OPTIONAL if is_optional else Passing.REQUIRED
+            with self.block(
+                {self.text(p.child_by_field_name("pattern")): None for p in operands(param.parent)}
+            ):
+                value = self.inline(self.value(default, declared))
+            yield Parameter(name, self.inline(declared), passing, default=None if declared else value)
+
+    def anonymous_function(self, node: Node, expected: Expr | None) -> Expr:
+        params: list[Expr | None] = []
+        tags = {tag.name: tag.type for tag in self.tags(node) if tag.tag == "param"}
+        with self.inside(self.owner, self.locals), self.block():
+            for position, param in enumerate(self._parameter_nodes(node)):
+                declared = self.annotation(param.child_by_field_name("type"))
+                if documented := tags.get(self.text(param)):
+                    declared = self.doc_type(documented)
+                default = self.visit_field(param, "value")
+                from_context = expected and Op("parameter", (expected,), position)
+                params.append(self.hold(declared or from_context or default, param))
+            if node.type != "arrow_function":
+                self.bind("this", None)
+                if node.type != "method_definition" and (name := self.field_text(node, "name")):
+                    self.bind(name, None)
+            declared = self.annotation(node.child_by_field_name("return_type"))
+            result = self._body(node, params, declared or (expected and Op("returned", (expected,))))
+        return Func(tuple(params), declared or result)
+
+    def _body(self, node: Node, params: list[Expr | None], wanted: Expr | None) -> Expr | None:
+        """Lower a function's body, and give what it returns."""
+        for param in operands(node.child_by_field_name("parameters"))[:1]:
+            if self.field_text(param, "pattern") == "this":
+                self.bind("this", self.hold(self.annotation(param.child_by_field_name("type")), param))
+        for param, value in zip(self._parameter_nodes(node), params, strict=True):
+            pattern = param.child_by_field_name("pattern") or param
+            if pattern.type == "rest_pattern" and type(value) is Param:
+                value = Builtin("Array", (value,))
+            self.bind_pattern(pattern, value)
+        outer = self._wanted_result, self.yields, set(self.evolving)
+        self._wanted_result, self.yields, self.depth = wanted, [], self.depth + 1
+        body = node.child_by_field_name("body")
+        if body is not None and body.type != "statement_block":
+            self.returns.append(value := self.value(body, wanted))
+            self.escape(value, body)
+        else:
+            self.visit(body)
+        result = Builtin("Iterator", (either(self.yields),)) if self.yields else either(self.returns)
+        if has_token(node, "async") and not self.yields:
+            result = Builtin("Promise", (Op("await", (result,)),))
+        (self._wanted_result, self.yields, self.evolving), self.depth = outer, self.depth - 1
+        return result
+
+    def destructure(self, pattern: Node | None, value: Expr | None) -> Iterator[tuple[Node, Expr | None]]:
+        """Each name that a pattern binds, with its value."""
+        if pattern is None:
+            return
+        kind = pattern.type
+        if kind in ("identifier", "shorthand_property_identifier_pattern"):
+            yield pattern, value
+        elif kind in ("assignment_pattern", "object_assignment_pattern"):
+            default = self.visit_field(pattern, "right")
+            yield from self.destructure(pattern.child_by_field_name("left"), value or default)
+        elif kind == "rest_pattern":
+            yield from self.destructure(first_operand(pattern), value)
+        elif kind == "array_pattern":
+            position = 0
+            for item in pattern.children:
+                position += item.type == ","
+                part = value if item.type == "rest_pattern" else value and Op("element", (value,), position)
+                yield from self.destructure(item, part)
+        elif kind == "object_pattern":
+            for item in operands(pattern):
+                name = self.key(item) or self.text(item.child_by_field_name("left") or item)
+                part = value if item.type == "rest_pattern" else value and self.imported(value, name)
+                yield from self.destructure(item.child_by_field_name("value") or item, part)
+
+    def bind_pattern(self, pattern: Node | None, value: Expr | None) -> None:
+        if pattern is not None and pattern.type != "identifier":
+            value = self.hold(value, pattern)
+        for name, part in self.destructure(pattern, value):
+            self.evolving.discard(self.text(name))
+            self.bind(self.text(name), part if type(part) is Member else self.hold(part, name))
+
+    def local_name(self, name: str) -> str:
+        """The name of a definition in this block."""
+        local = self.locals.get(name)
+        return local.name if self.depth and type(local) is Name else name
+
+    def _hoist(self, block: Node) -> None:
+        """Bind the names that a block declares, as they hide outer ones even before their line."""
+        for statement in block.named_children:
+            declared = statement.named_children if statement.type in VARIABLES else [statement]
+            for item in declared:
+                name = item.child_by_field_name("name")
+                if name is None or name.type not in ("identifier", "type_identifier"):
+                    continue
+                value = unwrapped(item.child_by_field_name("value")) if statement.type in VARIABLES else item
+                if value is not None and value.type in FUNCTIONS | DECLARED_FUNCTIONS | CLASSES:
+                    key = (self.owner, self.text(name))
+                    self._ordinals[key] += 1
+                    self.bind(key[1], Name(block_scoped(key[1], self._ordinals[key])))
+                elif statement.type == "lexical_declaration":
+                    self.bind(self.text(name), None)
+
+    def on_statement_block(self, node: Node) -> None:
+        if not self.depth:
+            self.visit_children(node)
+            return
+        outer, self._waiting = self._waiting, []
+        is_body = node.parent is not None and node.parent.child_by_field_name("parameters") is not None
+        with self.block():
+            self._hoist(node)
+            self.visit_children(node)
+            waiting, self._waiting = self._waiting, None
+            for lower_body in waiting:
+                lower_body()
+            leaked = {} if is_body else {name: self.locals.get(name) for name in self._vars_of(node)}
+        for name, value in leaked.items():
+            self.bind(name, value)
+        self._waiting = outer
+
+    def _vars_of(self, block: Node) -> Iterator[str]:
+        """The names that `var` declares, which outlive their block."""
+        for statement in block.named_children:
+            if statement.type == "variable_declaration":
+                yield from (self.field_text(item, "name") for item in operands(statement))
+
+    def on_return_statement(self, node: Node) -> None:
+        value = self.value(first_operand(node), self._wanted_result) if node.named_child_count else NULL
+        self.returns.append(value)
+        self.escape(value, node)
+
+    def on_if_statement(self, node: Node) -> None:
+        condition, then = node.child_by_field_name("condition"), node.child_by_field_name("consequence")
+        self.path(condition, Role.TOUCH)
+        self._branch(then, self.narrowing(condition, True))
+        otherwise = self.narrowing(condition, False)
+        self._branch(node.child_by_field_name("alternative"), otherwise)
+        last = (operands(then) or [then])[-1] if then is not None and then.type == "statement_block" else then
+        if last is not None and last.type in _EXITS and self.depth:
+            for name, value in otherwise.items():
+                self.bind(name, value)
+
+    def _branch(self, node: Node | None, narrowed: dict[str, Expr | None]) -> None:
+        if narrowed:
+            with self.block(narrowed):
+                self.visit(node)
+        else:
+            self.visit(node)
+
+    def on_for_statement(self, node: Node) -> None:
+        self.depth += 1
+        with self.block():
+            self.visit_children(node)
+        self.depth -= 1
+
+    def on_for_in_statement(self, node: Node) -> None:
+        source = self.visit_field(node, "right")
+        item = source and Op("element", (source,)) if self.field_text(node, "operator") == "of" else None
+        self.depth += 1
+        with self.block():
+            self.bind_pattern(node.child_by_field_name("left"), item)
+            self.visit_field(node, "body")
+        self.depth -= 1
+
+    def on_catch_clause(self, node: Node) -> None:
+        with self.block():
+            self.bind_pattern(node.child_by_field_name("parameter"), None)
+            self.visit_field(node, "body")

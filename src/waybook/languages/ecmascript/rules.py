@@ -1,0 +1,73 @@
+"""The look-up rules of TypeScript and JavaScript."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Final
+
+from waybook.languages.ecmascript import modules
+from waybook.languages.ecmascript.exports import lower
+from waybook.languages.ecmascript.types import CALL_SIGNATURE, INDEX_SIGNATURE
+from waybook.resolve.evaluator import Evaluator
+from waybook.resolve.facts import MODULE_VALUE, Call, Flag, Interface, Op
+from waybook.resolve.program import Program, nearest
+from waybook.resolve.rules import Rules
+from waybook.resolve.symbols import Symbol, Unit
+from waybook.resolve.values import EXTERNAL, FOREIGN, Function, Instance, Signature, Value, store
+
+_GLOBALS: Final = """
+    AbortController ArrayBuffer BigInt Blob Buffer DataView Date Error Event FormData Intl JSON Math Proxy
+    RangeError Reflect Symbol TextDecoder TextEncoder TypeError URL URLSearchParams Uint8Array
+    cancelAnimationFrame clearImmediate clearInterval clearTimeout console crypto decodeURIComponent document
+    encodeURIComponent fetch isFinite isNaN localStorage location navigator parseFloat parseInt performance
+    process queueMicrotask requestAnimationFrame require setImmediate setInterval setTimeout
+"""
+
+
+def _guarded(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """The type that a call has shown its argument to have, if it is a type guard."""
+    result = evaluator.evaluate(op.operands[0], scope)
+    is_guard = type(result) is Instance and result.cls is evaluator.prelude_class("Guard", scope)
+    return result.args[0] if type(result) is Instance and is_guard else None
+
+
+class EcmaScriptRules(Rules):
+    merges_declarations = True
+    call_method = CALL_SIGNATURE
+    index_method = INDEX_SIGNATURE
+    iteration = ("[Symbol.iterator]", "nextValue")
+    tuples = frozenset({"Tuple"})
+    futures = frozenset({"Promise"})
+    builtins = frozenset(_GLOBALS.split())
+    operators = {"guarded": _guarded}  # noqa: RUF012
+
+    def prelude(self) -> Interface:
+        return lower(files(__package__).joinpath("prelude.d.ts").read_bytes(), ".ts").interface
+
+    def find_module(self, program: Program, importer: Unit, spec: str) -> Symbol | None:
+        unit = modules.find(program, importer, spec)
+        return unit.root if unit and unit.rules is self else None
+
+    def undeclared(self, evaluator: Evaluator, name: str, viewer: Unit) -> Sequence[Symbol]:
+        """Scripts, which import and export nothing, see each other's functions."""
+        if not viewer.root.flags & Flag.SCRIPT or name in self.builtins:
+            return ()
+        functions = evaluator.program.functions(self, name)
+        found = [f for f in functions if f.parent and f.parent.flags & Flag.SCRIPT and not f.is_member]
+        closest = nearest(viewer.path, [function.unit.path for function in found])
+        return [function for function in found if function.unit.path in closest]
+
+    def missing_export(self, evaluator: Evaluator, module: Symbol, name: str) -> Sequence[Symbol]:
+        """Where ES modules and CommonJS meet, a module is its own default."""
+        if name == "default":
+            return evaluator.scopes.exported(module, MODULE_VALUE, module.unit, False)
+        return (module,) if name == MODULE_VALUE else ()
+
+    def function_member(self, function: Function, name: str) -> Value:
+        if name == "bind":
+            return Signature((), store(function))
+        return function if name in ("call", "apply") else FOREIGN
+
+    def external_result(self, call: Call) -> Value:
+        return EXTERNAL if call.new else FOREIGN

@@ -1,0 +1,281 @@
+"""What every language's lowering builds on: collecting definitions and steps, and binding locals."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Final
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from waybook.resolve.facts import (
+    Body,
+    Builtin,
+    Call,
+    Def,
+    Either,
+    Expected,
+    Expr,
+    Facts,
+    Func,
+    Interface,
+    Kind,
+    Member,
+    Name,
+    Op,
+    Param,
+    Record,
+    Role,
+    Slot,
+    Span,
+    Step,
+    This,
+    Typed,
+)
+
+Locals = dict[str, Expr | None]
+Handler = Callable[[Node], Expr | None]
+
+MAX_SIGNATURE: Final = 240
+MAX_DESCRIPTION: Final = 240
+MAX_SAMPLED_ITEMS: Final = 6  # of a list literal, to find its element type
+_INLINE_BUDGET: Final = 80  # nodes of one inferred type in an interface
+_COMMENT_MARKS: Final = re.compile(r"^\s*(?:/\*+!?|/{2,}[!<]?|\*(?!/))|\*+/\s*$", re.MULTILINE)
+
+
+def either(options: Iterable[Expr | None]) -> Expr | None:
+    distinct = tuple(dict.fromkeys(options))
+    return None if not distinct else distinct[0] if len(distinct) == 1 else Either(distinct)
+
+
+def shorten(text: str, limit: int) -> str:
+    text = " ".join(text[: limit * 8].split())
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def summary(doc: str) -> str:
+    """A documentation text's first paragraph, on one line."""
+    return shorten(re.split(r"\n\s*\n|\n\s*@", doc.strip(), maxsplit=1)[0], MAX_DESCRIPTION)
+
+
+def comment_summary(comment: str) -> str:
+    return summary(_COMMENT_MARKS.sub("", comment[: 8 * MAX_DESCRIPTION])) if comment else ""
+
+
+def line_of(node: Node) -> int:
+    return node.start_point[0] + 1
+
+
+def last_line_of(node: Node) -> int:
+    row, column = node.end_point
+    return row + 1 if column or row == node.start_point[0] else row
+
+
+def operands(node: Node | None) -> list[Node]:
+    """A node's named children, without comments."""
+    return [child for child in node.named_children if child.type != "comment"] if node else []
+
+
+def first_operand(node: Node | None) -> Node | None:
+    return next(iter(operands(node)), None)
+
+
+def has_token(node: Node, token: str) -> bool:
+    return any(child.type == token for child in node.children)
+
+
+def syntax_problem(root: Node) -> str:
+    """Where the parser first lost its way, if it did."""
+    if not root.has_error:
+        return ""
+    node = root
+    while not node.is_error and (inner := next((c for c in node.children if c.has_error), None)):
+        node = inner
+    return f"syntax error at line {line_of(node)}; the rest of the file is indexed"
+
+
+class Lowering:
+    """Subclasses handle a kind of node in a method `on_<kind>`; other nodes are searched for those."""
+
+    def __init__(self, source: bytes) -> None:
+        self.source = source
+        self.defs = [Def(Kind.FILE, "", 0)]
+        self.spans = [Span(1, max(1, source.count(b"\n") + (not source.endswith(b"\n"))))]
+        self.steps: list[Step] = []
+        self.owner = 0
+        self.locals: Locals = {}
+        self.returns: list[Expr | None] = []
+        self._mentioned: dict[tuple[int, Role, Expr], Slot] = {}
+        self._handlers: dict[str, Handler] = {
+            name[3:]: getattr(self, name) for name in dir(type(self)) if name.startswith("on_")
+        }
+
+    def facts(self, language: str, problem: str, includes: Sequence[str] = ()) -> Facts:
+        return Facts(Interface(language, self.defs, list(includes)), Body(self.spans, self.steps), problem)
+
+    def visit(self, node: Node | None) -> Expr | None:
+        """Lower a statement or an expression, and give its value."""
+        if node is None:
+            return None
+        handler = self._handlers.get(node.type)
+        if handler is not None:
+            return handler(node)
+        self.visit_children(node)
+        return None
+
+    def visit_children(self, node: Node) -> None:
+        handlers = self._handlers
+        pending = node.named_children[::-1]
+        while pending:
+            child = pending.pop()
+            handler = handlers.get(child.type)
+            if handler is not None:
+                handler(child)
+            elif child.named_child_count:
+                pending += child.named_children[::-1]
+
+    def visit_field(self, node: Node, field: str) -> Expr | None:
+        return self.visit(node.child_by_field_name(field))
+
+    def text(self, node: Node | None) -> str:
+        return self.source[node.start_byte : node.end_byte].decode(errors="replace") if node else ""
+
+    def field_text(self, node: Node, field: str) -> str:
+        return self.text(node.child_by_field_name(field))
+
+    def heading(self, node: Node, body: Node | None = None) -> str:
+        """A definition's text up to its body, on one line."""
+        end = min(body.start_byte if body else node.end_byte, node.start_byte + 8 * MAX_SIGNATURE)
+        text = self.source[node.start_byte : end].decode(errors="replace")
+        return shorten(text, MAX_SIGNATURE).rstrip(" :;{")
+
+    def comment_above(self, node: Node) -> str:
+        """The `//` or `/* */` comments that end on the line before `node`."""
+        parts: list[str] = []
+        row, previous = node.start_point[0], node.prev_sibling
+        while previous is not None and previous.type == "comment" and previous.end_point[0] >= row - 1:
+            start = previous.start_byte
+            if self.source[self.source.rfind(b"\n", 0, start) + 1 : start].strip():
+                break  # it trails the code before it
+            parts.append(self.text(previous))
+            row, previous = previous.start_point[0], previous.prev_sibling
+        return "\n".join(reversed(parts))
+
+    def define(self, definition: Def, node: Node, signature: str = "", doc: str = "") -> int:
+        self.defs.append(definition)
+        self.spans.append(Span(line_of(node), last_line_of(node), signature, doc))
+        return len(self.defs) - 1
+
+    @contextmanager
+    def inside(self, owner: int, variables: Locals) -> Iterator[None]:
+        """Lower the code of another definition, with its own locals and returns."""
+        saved = self.owner, self.locals, self.returns
+        self.owner, self.locals, self.returns = owner, variables, []
+        try:
+            yield
+        finally:
+            self.owner, self.locals, self.returns = saved
+
+    def emit(self, role: Role, expr: Expr, node: Node) -> Slot:
+        self.steps.append(Step(self.owner, node.start_point[0] + 1, role, expr))
+        return Slot(len(self.steps) - 1)
+
+    def mention(self, role: Role, expr: Expr, node: Node) -> Slot:
+        """As `emit`, but once in each definition."""
+        key = (self.owner, role, expr)
+        slot = self._mentioned.get(key)
+        if slot is None:
+            slot = self._mentioned[key] = self.emit(role, expr, node)
+        return slot
+
+    def mention_types(self, expr: Expr | None, node: Node) -> None:
+        """Record a reference to each type that `expr` names."""
+        if type(expr) is Typed and type(expr.target) in (Name, Member):
+            assert expr.target is not None
+            self.mention(Role.TYPE, expr.target, node)
+        for part in _parts(expr):
+            if type(part) not in (Name, Member):
+                self.mention_types(part, node)
+
+    def hold(self, expr: Expr | None, node: Node) -> Expr | None:
+        """`expr` in a form that costs nothing to use many times."""
+        if (
+            expr is None
+            or type(expr) in (Slot, Param, This, Name)
+            or (type(expr) is Op and not expr.operands)
+        ):
+            return expr
+        return self.emit(Role.VALUE, expr, node)
+
+    def escape(self, expr: Expr | None, node: Node) -> None:
+        """Note that a value is returned or stored, if it may be an object that was built here."""
+        if type(expr) is Slot:
+            if self.steps[expr.index].role in (Role.CALL, Role.VALUE):
+                self.emit(Role.ESCAPE, expr, node)
+        elif type(expr) in (Op, Builtin, Either, Record) and any(_parts(expr)):
+            assert expr is not None
+            self.emit(Role.ESCAPE, expr, node)
+
+    def expected(self, call: Call, position: int, node: Node) -> Slot:
+        return self.emit(Role.VALUE, Expected(call, position), node)
+
+    def merge(self, branches: Sequence[Locals], node: Node) -> None:
+        """Go on after branches that each may have run. A dotted key is a narrowed field."""
+        if not branches:
+            return
+        merged = branches[0]
+        for branch in branches[1:]:
+            for name, value in branch.items():
+                if name not in merged:
+                    if "." not in name:
+                        merged[name] = value
+                elif merged[name] is not value and merged[name] != value:
+                    merged[name] = self.emit(Role.VALUE, Either((merged[name], value)), node)
+            for name in [name for name in merged if name not in branch and "." in name]:
+                del merged[name]
+        self.locals = merged
+
+    def inline(self, expr: Expr | None) -> Expr | None:
+        """`expr` with no reference to a step, as an interface needs it; what is over budget is unknown."""
+        budget = _INLINE_BUDGET
+
+        def expand(expr: Expr | None) -> Expr | None:
+            nonlocal budget
+            while type(expr) is Slot:
+                expr = self.steps[expr.index].expr
+            budget -= 1
+            if expr is None or budget < 0:
+                return None
+            fields = _SUBEXPRESSIONS.get(type(expr))
+            if not fields:
+                return expr
+            changes: dict[str, Any] = {}
+            for field in fields:
+                part = getattr(expr, field)
+                changes[field] = (
+                    tuple([expand(item) for item in part]) if type(part) is tuple else expand(part)
+                )
+            return None if type(expr) is Expected and changes["call"] is None else replace(expr, **changes)
+
+        return expand(expr)
+
+
+_SUBEXPRESSIONS: Final[dict[type, tuple[str, ...]]] = {
+    Member: ("base",),
+    Call: ("callee", "type_args", "args"),
+    Typed: ("target", "args"),
+    Builtin: ("args",),
+    Either: ("options",),
+    Func: ("returns", "params"),
+    Record: ("values",),
+    Expected: ("call",),
+    Op: ("operands",),
+}
+
+
+def _parts(expr: Expr | None) -> Iterator[Expr | None]:
+    for field in _SUBEXPRESSIONS.get(type(expr), ()):
+        part = getattr(expr, field)
+        yield from part if type(part) is tuple else (part,)

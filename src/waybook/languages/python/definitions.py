@@ -1,0 +1,275 @@
+"""Python modules, classes and functions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Final
+
+import tree_sitter_python
+from tree_sitter import Language, Node, Parser
+
+from waybook.languages.lowering import (
+    Locals,
+    either,
+    first_operand,
+    operands,
+    summary,
+    syntax_problem,
+)
+from waybook.languages.python.statements import Statements
+from waybook.resolve.facts import (
+    Builtin,
+    Def,
+    Expr,
+    Facts,
+    Flag,
+    Kind,
+    Member,
+    Name,
+    Op,
+    Param,
+    Parameter,
+    Passing,
+    Role,
+    This,
+    Typed,
+    last_name,
+)
+
+_DECORATOR_FLAGS: Final = {
+    "staticmethod": Flag.STATIC,
+    "classmethod": Flag.CLASS_BOUND,
+    "classproperty": Flag.CLASS_BOUND | Flag.PROPERTY,
+    "overload": Flag.PROTOTYPE,
+    "override": Flag.OVERRIDE,
+    "setter": Flag.SHADOWED,
+    "deleter": Flag.SHADOWED,
+    "reify": Flag.PROPERTY,
+    "abstractmethod": 0,
+    "contextmanager": 0,
+    "asynccontextmanager": 0,
+    "dataclass": 0,
+    "final": 0,
+}
+_CLASS_BOUND: Final = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
+_EMPTY_BASES: Final = frozenset({"ABC", "Generic", "Protocol", "object"})
+
+
+@cache
+def _parser() -> Parser:
+    return Parser(Language(tree_sitter_python.language()))
+
+
+def lower(source: bytes, suffix: str) -> Facts:
+    root = _parser().parse(source).root_node
+    module = _Module(source)
+    module.lower(root)
+    return module.facts("python", syntax_problem(root))
+
+
+class _Module(Statements):
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        # Nested functions wait for the end of the one around them, whose later variables they can see.
+        self._nested: list[tuple[int, Node]] = []
+        self._closure: Locals = {}
+        self._latest: dict[tuple[int, str], tuple[int, int]] = {}
+
+    def lower(self, root: Node) -> None:
+        self.spans[0].doc = self._docstring(root)
+        self.visit_children(root)
+        for definition in self.defs[1:]:
+            if definition.parent == 0 and definition.kind is not Kind.OPEN:
+                name = definition.name
+                if name.startswith("_") if self.public is None else name not in self.public:
+                    definition.flags |= Flag.NO_WILDCARD
+
+    def _docstring(self, block: Node | None) -> str:
+        statement = block.named_child(0) if block and block.named_child_count else None
+        while statement is not None and statement.type == "comment":
+            statement = statement.next_named_sibling
+        string = first_operand(statement) if statement and statement.type == "expression_statement" else None
+        if string is None or string.type != "string":
+            return ""
+        return summary("".join(self.text(part) for part in string.named_children[1:-1]))
+
+    def class_path(self, index: int) -> Expr:
+        cls = self.defs[index]
+        return Member(self.class_path(cls.parent), cls.name) if self._is_class(cls.parent) else Name(cls.name)
+
+    def _is_class(self, index: int) -> bool:
+        return self.defs[index].kind is Kind.CLASS
+
+    def on_decorated_definition(self, node: Node) -> None:
+        definition = node.child_by_field_name("definition")
+        decorators = [child for child in node.named_children if child.type == "decorator"]
+        if definition is None:
+            return
+        lower = (
+            self.on_class_definition if definition.type == "class_definition" else self.on_function_definition
+        )
+        lower(definition, decorators)
+        name = self.field_text(definition, "name")
+        for decorator in decorators:
+            if _flags_of(self._decorator_name(decorator)) is None:
+                self.apply_decorator(decorator, self.variable(name) or Name(name))
+
+    def _decorator_name(self, decorator: Node) -> str:
+        return self.text(first_operand(decorator)).partition("(")[0].rpartition(".")[2]
+
+    def _begin(self, definition: Def, node: Node, decorators: Sequence[Node]) -> int:
+        body = node.child_by_field_name("body")
+        whole = (node.parent or node) if decorators else node
+        index = self.declare(definition, whole, self.heading(node, body), self._docstring(body))
+        if self.in_function:
+            self.locals[definition.name] = Name(definition.name)
+        if not definition.flags & (Flag.SHADOWED | Flag.PROTOTYPE) and definition.name != "_":
+            # A second definition in the same block replaces the first; one in another branch is its twin.
+            key, block = (self.owner, definition.name), whole.parent.id if whole.parent else 0
+            if key in self._latest and self._latest[key][1] == block:
+                self.defs[self._latest[key][0]].flags |= Flag.SHADOWED
+            self._latest[key] = index, block
+        for param in operands(node.child_by_field_name("type_parameters")):
+            name, _, bound = self.text(param).partition("=")[0].partition(":")
+            self.define(
+                Def(Kind.TYPE_PARAM, name.strip("* "), index, type=self.annotations.read(bound)), param
+            )
+        return index
+
+    def on_class_definition(self, node: Node, decorators: Sequence[Node] = ()) -> None:
+        definition = Def(Kind.CLASS, self.field_text(node, "name"), self.owner)
+        visible = dict(self.locals)
+        if definition.name in self.imported:  # `class Widget(Widget)` extends the imported one
+            visible[definition.name] = self.imported[definition.name]
+        index = self._begin(definition, node, decorators)
+        with self.inside(index, visible):
+            for base in operands(node.child_by_field_name("superclasses")):
+                self._add_base(definition, base)
+        closure = self._closure
+        self._closure = dict(self.locals) if self.in_function else closure
+        with self.inside(index, dict(self._closure)):
+            self.visit_field(node, "body")
+        self._closure = closure
+
+    def _add_base(self, cls: Def, node: Node) -> None:
+        name = self.text(node).partition("[")[0].rpartition(".")[2]
+        base = self.annotations.read(self.text(node)) if node.type != "keyword_argument" else None
+        if name in _EMPTY_BASES:
+            if type(base) is Typed and base.args:
+                cls.params = tuple(Parameter("", arg) for arg in base.args)
+        elif base is not None:
+            cls.bases += (self.inline(base) or base,)
+            for arg in base.args if type(base) is Typed else ():
+                self.mention_types(arg, node)
+        elif node.type == "call":
+            # A base made by a call, such as `with_metaclass(Meta, Base)`, most often extends its last argument.
+            made = self.inline(self.visit(node))
+            arguments = operands(node.child_by_field_name("arguments"))
+            if self.field_text(node, "function").endswith("with_metaclass"):
+                for argument in arguments[1:]:
+                    self._add_base(cls, argument)
+            else:
+                cls.bases += (Typed(made),)
+        else:
+            self.visit(node)
+
+    def on_function_definition(self, node: Node, decorators: Sequence[Node] = ()) -> None:
+        name = self.field_text(node, "name")
+        names = [self._decorator_name(decorator) for decorator in decorators]
+        flags = 0
+        for decorator_name in names:
+            flags |= _flags_of(decorator_name) or 0
+        if self._is_class(self.owner):
+            flags |= Flag.CONSTRUCTOR if name == "__init__" else Flag.CLASS_BOUND * (name in _CLASS_BOUND)
+        visible = dict(self.locals)  # annotations and defaults see the scope around, as it is now
+        definition = Def(Kind.FUNCTION, name, self.owner, flags)
+        in_function, in_class = self.in_function, self._is_class(self.owner)
+        index = self._begin(definition, node, decorators)
+        with self.inside(index, visible):
+            for decorator, decorator_name in zip(decorators, names, strict=True):
+                if _flags_of(decorator_name) is None and self.text(decorator)[1:].isidentifier():
+                    self.path(first_operand(decorator), Role.TOUCH)
+            definition.params = self._parameters(node.child_by_field_name("parameters"))
+            definition.type = self.inline(self.annotation(node.child_by_field_name("return_type")))
+        if in_function:
+            self._nested.append((index, node))
+        else:
+            self._lower_body(index, node, dict(self._closure) if in_class else {})
+        if any(name.endswith("contextmanager") for name in names):
+            yielded = Op("element", (definition.type or definition.value,))
+            definition.type, definition.value = None, Builtin("ContextManager", (yielded,))
+
+    def _parameters(self, node: Node | None) -> tuple[Parameter, ...]:
+        params: list[Parameter] = []
+        by_name_only = False
+        for param in operands(node):
+            head = param if param.type == "identifier" else param.child_by_field_name("name")
+            name = self.text(head or (first_operand(param) if param.type == "typed_parameter" else param))
+            default = param.child_by_field_name("value")
+            passing = Passing.KEYWORD if by_name_only else Passing.OPTIONAL if default else Passing.REQUIRED
+            if name.startswith("*"):
+                passing, by_name_only = Passing.KEYWORD_REST if name.startswith("**") else Passing.REST, True
+            if name not in ("*", "/"):
+                annotation = param.child_by_field_name("type")
+                declared, value = self.inline(self.annotation(annotation)), self.inline(self.visit(default))
+                params.append(
+                    Parameter(name.lstrip("*"), declared, passing, default=None if annotation else value)
+                )
+        return tuple(params)
+
+    def _lower_body(self, index: int, node: Node, variables: Locals) -> None:
+        definition = self.defs[index]
+        outer = self._nested, self.yields, self.globals
+        self._nested, self.yields, self.globals = [], [], set()
+        with self.inside(index, variables):
+            self._bind_parameters(definition)
+            self.visit_field(node, "body")
+            if (
+                definition.type is None
+                and definition.value is None
+                and not definition.flags & Flag.CONSTRUCTOR
+            ):
+                result = Builtin("Iterator", (either(self.yields),)) if self.yields else either(self.returns)
+                definition.value = self.inline(result)
+            for nested_index, nested in self._nested:
+                self._lower_body(nested_index, nested, {k: v for k, v in self.locals.items() if "." not in k})
+        self._nested, self.yields, self.globals = outer
+
+    def _bind_parameters(self, function: Def) -> None:
+        takes_receiver = self._is_class(function.parent) and not function.flags & Flag.STATIC
+        if takes_receiver and function.params and function.params[0].passing <= Passing.OPTIONAL:
+            receiver, function.params = function.params[0], function.params[1:]
+            self.locals[receiver.name] = This()
+            # `def copy(self: T) -> T` is the older way to write `Self`.
+            own = (
+                receiver.type.operands[0]
+                if type(receiver.type) is Op and receiver.type.operands
+                else receiver.type
+            )
+            if own is not None and own == function.type:
+                function.type = This()
+            elif own is not None and not _looks_like_type_variable(last_name(own)):
+                self.locals[receiver.name] = Op("assigned", (receiver.type, This()), 1)
+        if function.flags & Flag.CLASS_BOUND and type(function.type) is This:
+            function.type = Typed(This())
+        for param in function.params:
+            value: Expr = Param(param.name)
+            if param.passing is Passing.REST:
+                value = Builtin("Sequence", (value,))
+            elif param.passing is Passing.KEYWORD_REST:
+                value = Builtin("dict", (Builtin("str"), value))
+            elif param.type is not None:
+                self.declare_parameter(param.name, value)
+            self.locals[param.name] = value
+
+
+def _flags_of(decorator: str) -> int | None:
+    """What a decorator that the language itself defines does; None for any other."""
+    if decorator not in _DECORATOR_FLAGS and decorator.lower().endswith("property"):
+        return Flag.PROPERTY
+    return _DECORATOR_FLAGS.get(decorator)
+
+
+def _looks_like_type_variable(name: str) -> bool:
+    return len(name.strip("_")) == 1 or name.endswith(("T", "Self"))

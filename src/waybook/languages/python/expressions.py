@@ -1,0 +1,303 @@
+"""Python expressions to the common form."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from waybook.languages.lowering import MAX_SAMPLED_ITEMS, Locals, Lowering, either, first_operand, operands
+from waybook.languages.python.annotations import Annotations
+from waybook.resolve.facts import NULL, Builtin, Call, Expr, Func, Member, Name, Op, Role, Super, This
+
+_STR: Final = Builtin("str")
+_INT: Final = Builtin("int")
+_BOOL: Final = Builtin("bool")
+_SPLATS: Final = ("list_splat", "dictionary_splat")
+
+
+class Expressions(Lowering):
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self.annotations = Annotations(self.variable)
+        self.yields: list[Expr | None] = []
+
+    def assign(self, target: Node | None, value: Expr | None) -> None:
+        raise NotImplementedError
+
+    def variable(self, name: str) -> Expr | None:
+        return self.locals[name] if name in self.locals else Name(name)
+
+    def annotation(self, node: Node | None) -> Expr | None:
+        """The type that `node` spells, with a reference to each class in it."""
+        if node is None:
+            return None
+        expr = self.annotations.read(self.text(node))
+        self.mention_types(expr, node)
+        return expr
+
+    def path(self, node: Node | None, role: Role | None) -> Expr | None:
+        """An expression that may be a dotted name, whose last part is recorded with `role`."""
+        if node is None:
+            return None
+        kind = node.type
+        if kind == "identifier":
+            name = self.text(node)
+            if name in self.locals:
+                local = self.locals[name]
+                if role is None or type(local) not in (Name, Member):
+                    return local
+                assert local is not None
+                return self.mention(role, local, node)
+            return Name(name) if role is None else self.mention(role, Name(name), node)
+        if kind != "attribute":
+            return self.visit(node)
+        base, attribute = node.child_by_field_name("object"), node.child_by_field_name("attribute")
+        name = self.text(attribute)
+        if base is not None and base.type == "identifier" and (key := self.text(node)) in self.locals:
+            return self.locals[key]
+        holder = self.path(base, Role.TOUCH)
+        if name == "__class__":
+            return Op("class of", (holder,))
+        if role is None or holder is None:
+            return Member(holder, name)
+        return self.mention(role, Member(holder, name), attribute or node)
+
+    def on_identifier(self, node: Node) -> Expr | None:
+        return self.path(node, Role.USE)
+
+    on_attribute = on_identifier
+
+    def on_call(self, node: Node) -> Expr | None:
+        function, listed = node.child_by_field_name("function"), node.child_by_field_name("arguments")
+        arguments = [listed] if listed and listed.type != "argument_list" else operands(listed)
+        callee = self.path(function, None)
+        if type(callee) is Name and callee.name == "super":
+            return Super()
+        if type(callee) in (Name, Member) and arguments:
+            assert isinstance(callee, (Name, Member))
+            if callee.name == "cast" and len(arguments) == 2 and self._is_typing(function):
+                value = self.visit(arguments[1])
+                return self.annotation(arguments[0]) or value
+            if type(callee) is Name and (special := self._builtin_call(callee.name, arguments)):
+                return special
+        name = function.child_by_field_name("attribute") if function else None
+        return self.call(callee, arguments, name or node)
+
+    def _is_typing(self, function: Node | None) -> bool:
+        return self.text(function) in ("cast", "typing.cast", "t.cast") and b"typing" in self.source
+
+    def _builtin_call(self, name: str, arguments: list[Node]) -> Expr | None:
+        if name == "type" and len(arguments) == 1:
+            return Op("class of", (self.visit(arguments[0]),))
+        if name == "getattr" and len(arguments) > 1 and arguments[1].type == "string":
+            attribute = self.text(arguments[1]).strip("\"'")
+            if attribute.isidentifier():
+                found = Member(self.path(arguments[0], Role.TOUCH), attribute)
+                return either([found, *map(self.visit, arguments[2:])])
+        return None
+
+    def call(self, callee: Expr | None, arguments: list[Node], at: Node) -> Expr:
+        values: list[Expr | None] = []
+        keywords: list[str] = []
+        lambdas: list[tuple[int, Node]] = []
+        spread = False
+        for argument in arguments:
+            kind = argument.type
+            if kind == "keyword_argument":
+                keywords.append(self.field_text(argument, "name"))
+                argument = argument.child_by_field_name("value") or argument
+            elif kind in _SPLATS or spread or keywords:
+                spread = True
+                self.visit(argument)
+                continue
+            if argument.type == "lambda":
+                lambdas.append((len(values), argument))
+                values.append(Func())
+            else:
+                values.append(self.visit(argument))
+        call = Call(callee, tuple(values), tuple(keywords), spread=spread)
+        if lambdas:
+            for position, argument in lambdas:
+                values[position] = self.on_lambda(argument, self.expected(call, position, argument))
+            call = replace(call, args=tuple(values))
+        return self.emit(Role.CALL, call, at)
+
+    def on_lambda(self, node: Node, expected: Expr | None = None) -> Expr:
+        inner = dict(self.locals)
+        for position, param in enumerate(operands(node.child_by_field_name("parameters"))):
+            default = self.visit_field(param, "value")
+            name = (self.field_text(param, "name") or self.text(param)).lstrip("*")
+            inner[name] = default or (Op("parameter", (expected,), position) if expected else None)
+        with self.inside(self.owner, inner):
+            return Func((), self.visit_field(node, "body"))
+
+    def on_keyword_argument(self, node: Node) -> None:
+        self.visit_field(node, "value")
+
+    def on_subscript(self, node: Node) -> Expr | None:
+        base = self.path(node.child_by_field_name("value"), Role.TOUCH)
+        keys = node.children_by_field_name("subscript")
+        values = [self.visit(key) for key in keys]
+        if base is None or len(keys) != 1:
+            return base and Op("index", (base,))
+        if keys[0].type == "slice":
+            return base
+        literal = self.text(keys[0]) if keys[0].type in ("integer", "unary_operator") else ""
+        position = int(literal) if literal.removeprefix("-").isdecimal() and len(literal) < 4 else None
+        return Op("index", (base, values[0]), position)
+
+    def on_string(self, node: Node) -> Expr:
+        if node.named_child_count > 2:
+            self.visit_children(node)
+        return Builtin("bytes") if self.source[node.start_byte] in b"bB" else _STR
+
+    def on_concatenated_string(self, node: Node) -> Expr:
+        self.visit_children(node)
+        return _STR
+
+    def on_integer(self, node: Node) -> Expr:
+        return _INT
+
+    def on_float(self, node: Node) -> Expr:
+        return Builtin("float")
+
+    def on_true(self, node: Node) -> Expr:
+        return _BOOL
+
+    on_false = on_true
+
+    def on_none(self, node: Node) -> Expr:
+        return NULL
+
+    def on_comparison_operator(self, node: Node) -> Expr:
+        for operand in node.named_children:
+            self.path(operand, Role.TOUCH)
+        return _BOOL
+
+    on_not_operator = on_comparison_operator
+
+    def on_binary_operator(self, node: Node) -> Expr | None:
+        """Most operators give what their left side is: `a + b`, `text % args`, `path / name`."""
+        left = self.visit_field(node, "left")
+        self.visit_field(node, "right")
+        return left if type(left) in (Builtin, Op) else left and Op("inferred", (left,))
+
+    def on_parenthesized_expression(self, node: Node) -> Expr | None:
+        values = [self.visit(child) for child in operands(node)]
+        return values[0] if values else None
+
+    def on_await(self, node: Node) -> Expr:
+        return Op("await", (self.visit(first_operand(node)),))
+
+    def on_boolean_operator(self, node: Node) -> Expr | None:
+        condition = node.child_by_field_name("left")
+        left = self.visit(condition)
+        is_and = self.field_text(node, "operator") == "and"
+        right = self._visit_given(node.child_by_field_name("right"), self.narrowing(condition, is_and))
+        return self.hold(right if is_and else either([left, right]), node)
+
+    def on_conditional_expression(self, node: Node) -> Expr | None:
+        parts = operands(node)
+        if len(parts) != 3:
+            return self.on_parenthesized_expression(node)
+        self.path(parts[1], Role.TOUCH)
+        then = self._visit_given(parts[0], self.narrowing(parts[1], True))
+        return either([then, self._visit_given(parts[2], self.narrowing(parts[1], False))])
+
+    def _visit_given(self, node: Node | None, narrowed: Locals) -> Expr | None:
+        if not narrowed:
+            return self.visit(node)
+        with self.inside(self.owner, self.locals | narrowed):
+            return self.visit(node)
+
+    def narrowing(self, condition: Node | None, outcome: bool) -> Locals:
+        """What `isinstance` tests in `condition` say of variables, when it comes out as `outcome`."""
+        if condition is None or self.source.find(b"isinstance", condition.start_byte, condition.end_byte) < 0:
+            return {}
+        parts = operands(condition)
+        if condition.type in ("parenthesized_expression", "not_operator"):
+            return self.narrowing(parts[0], outcome != (condition.type == "not_operator"))
+        if condition.type == "boolean_operator":
+            if (self.field_text(condition, "operator") == "and") != outcome:
+                return {}
+            return self.narrowing(parts[0], outcome) | self.narrowing(parts[-1], outcome)
+        args = operands(condition.child_by_field_name("arguments"))
+        if self.field_text(condition, "function") != "isinstance" or len(args) != 2:
+            return {}
+        subject = self.text(args[0])
+        if not all(part.isidentifier() for part in subject.split(".", 1)):
+            return {}
+        is_own_class = self.text(args[1]) in ("self.__class__", "type(self)")
+        tested = This() if is_own_class else self.annotations.read(self.text(args[1]))
+        op = Op("narrowed" if outcome else "excluded", (self.path(args[0], Role.TOUCH), tested))
+        return {subject: self.emit(Role.VALUE, op, condition)}
+
+    def on_named_expression(self, node: Node) -> Expr | None:
+        value = self.hold(self.visit_field(node, "value"), node)
+        self.assign(node.child_by_field_name("name"), value)
+        return value
+
+    def on_yield(self, node: Node) -> None:
+        value = self.visit(first_operand(node))
+        self.escape(value, node)
+        self.yields.append(Op("element", (value,)) if node.child_count > 2 else value)
+
+    def _items(self, nodes: list[Node]) -> Expr | None:
+        values = [self.visit(node) for node in nodes]
+        return either(values[:MAX_SAMPLED_ITEMS])
+
+    def on_list(self, node: Node) -> Expr:
+        return Builtin("list", (self._items(operands(node)),))
+
+    def on_set(self, node: Node) -> Expr:
+        return Builtin("set", (self._items(operands(node)),))
+
+    def on_tuple(self, node: Node) -> Expr:
+        values = [self.visit(item) for item in operands(node)]
+        if len(values) > MAX_SAMPLED_ITEMS:
+            return Builtin("Sequence", (either(values[:MAX_SAMPLED_ITEMS]),))
+        return Builtin("tuple", tuple(values))
+
+    on_expression_list = on_tuple
+
+    def on_pair(self, node: Node) -> Expr:
+        return Builtin("dict", (self.visit_field(node, "key"), self.visit_field(node, "value")))
+
+    def on_dictionary(self, node: Node) -> Expr:
+        pairs = [self.visit(item) for item in operands(node)][:MAX_SAMPLED_ITEMS]
+        known = [pair.args for pair in pairs if type(pair) is Builtin]
+        return Builtin("dict", (either(key for key, _ in known), either(value for _, value in known)))
+
+    def _comprehension(self, node: Node) -> Expr | None:
+        with self.inside(self.owner, dict(self.locals)):
+            for clause in operands(node)[1:]:
+                if clause.type == "for_in_clause":
+                    source = self.visit_field(clause, "right")
+                    self.bind_pattern(clause.child_by_field_name("left"), Op("element", (source,)))
+                else:
+                    self.visit(clause)
+                    self.locals |= self.narrowing(first_operand(clause), True)
+            return self.visit_field(node, "body")
+
+    def bind_pattern(self, target: Node | None, value: Expr | None) -> None:
+        """Bind the names of a target that is always local, even at the top of a module."""
+        if target is not None and target.type == "identifier":
+            self.locals[self.text(target)] = self.hold(value, target)
+        elif target is not None:
+            value = self.hold(value, target)
+            for position, part in enumerate(operands(target)):
+                self.bind_pattern(part, Op("element", (value,), position))
+
+    def on_list_comprehension(self, node: Node) -> Expr:
+        return Builtin("list", (self._comprehension(node),))
+
+    def on_set_comprehension(self, node: Node) -> Expr:
+        return Builtin("set", (self._comprehension(node),))
+
+    def on_generator_expression(self, node: Node) -> Expr:
+        return Builtin("Iterator", (self._comprehension(node),))
+
+    def on_dictionary_comprehension(self, node: Node) -> Expr | None:
+        return self._comprehension(node)

@@ -1,0 +1,83 @@
+"""Python's look-up rules."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Sequence
+from importlib.resources import files
+
+from waybook.languages.python import modules
+from waybook.languages.python.definitions import lower
+from waybook.resolve.evaluator import Evaluator
+from waybook.resolve.facts import CONSTRUCTOR, Call, Interface, Op, last_name
+from waybook.resolve.operators import for_each_option
+from waybook.resolve.program import Program
+from waybook.resolve.rules import Rules
+from waybook.resolve.symbols import Symbol, Unit
+from waybook.resolve.values import EXTERNAL, FOREIGN, Instance, Value, Var, options
+
+
+def _entered(evaluator: Evaluator, manager: Value, op: Op, scope: Symbol) -> Value:
+    """What `with manager as x` binds."""
+    entered = evaluator.calls.invoke(manager, "__aenter__" if op.key else "__enter__", (), scope)
+    # An inherited external `__enter__` nearly always returns the manager itself.
+    return manager if entered is FOREIGN or entered is EXTERNAL else entered
+
+
+class PythonRules(Rules):
+    explicit_receiver = True
+    call_method = "__call__"
+    index_method = "__getitem__"
+    descriptor_method = "__get__"
+    iteration = ("__iter__", "__next__")
+    tuples = frozenset({"tuple"})
+    futures = frozenset({"Awaitable", "Coroutine", "Future"})
+    builtins = frozenset(dir(builtins)) - {"getattr", "eval", "globals", "locals", "vars", "__import__"}
+    operators = {"entered": for_each_option(_entered)}  # noqa: RUF012
+
+    def prelude(self) -> Interface:
+        return lower(files(__package__).joinpath("prelude.pyi").read_bytes(), ".pyi").interface
+
+    def find_module(self, program: Program, importer: Unit, spec: str) -> Symbol | None:
+        return modules.find(program, importer, spec)
+
+    def missing_export(self, evaluator: Evaluator, module: Symbol, name: str) -> Sequence[Symbol]:
+        folder, _, file = module.unit.path.rpartition("/")
+        if not module.unit.path or (file and not file.startswith("__init__.")):
+            return ()
+        submodule = modules.at(evaluator.program, module.unit, f"{folder}/{name}" if folder else name)
+        return (submodule,) if submodule else ()
+
+    def linearise(self, lineages: Sequence[Sequence[Instance]]) -> list[Instance]:
+        """C3. Where the bases contradict each other, the leftmost goes first."""
+        if len(lineages) == 1:
+            return list(lineages[0])
+        pending = [list(lineage) for lineage in lineages] + [[lineage[0] for lineage in lineages]]
+        order: list[Instance] = []
+        while pending := [queue for queue in pending if queue]:
+            waiting = {ancestor.cls for queue in pending for ancestor in queue[1:]}
+            head = next((queue[0] for queue in pending if queue[0].cls not in waiting), pending[0][0])
+            order.append(head)
+            pending = [[other for other in queue if other.cls is not head.cls] for queue in pending]
+        return order
+
+    def implicit_type_params(self, evaluator: Evaluator, cls: Symbol) -> Sequence[Value]:
+        """Those of `Generic[...]`, else those in the bases, else the unannotated constructor parameters."""
+        header = evaluator.scopes.header(cls)
+        if cls.definition.params:
+            return [evaluator.evaluate(param.type, header) for param in cls.definition.params]
+        bases = [base for base in evaluator.classes.bases(cls) if type(base) is Instance]
+        in_bases = {v.key: v for base in bases for arg in base.args for v in options(arg) if type(v) is Var}
+        if in_bases:
+            return list(in_bases.values())
+        for constructor in evaluator.classes.declared(cls, CONSTRUCTOR)[-1:]:
+            untyped = (param for param in constructor.definition.params if param.type is None)
+            return [Var((constructor, param.name)) for param in untyped]
+        return ()
+
+    def external_result(self, call: Call) -> Value:
+        """A capitalised name is a class, so its objects are external too."""
+        return EXTERNAL if last_name(call.callee)[:1].isupper() else FOREIGN
+
+    def is_hook(self, method: Symbol) -> bool:
+        return method.name == "__call__" or not method.name.startswith("__")

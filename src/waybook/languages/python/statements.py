@@ -1,0 +1,365 @@
+"""Python statements: assignments, imports, and the flow of local types through branches."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from tree_sitter import Node
+
+from waybook.languages.lowering import Locals, either, first_operand, operands
+from waybook.languages.python.annotations import TYPE_FORMS
+from waybook.languages.python.expressions import Expressions
+from waybook.resolve.facts import (
+    NULL,
+    WILDCARD,
+    Builtin,
+    Call,
+    Def,
+    Expr,
+    Flag,
+    Import,
+    Kind,
+    Member,
+    Op,
+    Role,
+    This,
+    Typed,
+    last_name,
+)
+
+_UNPACKING: Final = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"})
+_EXITS: Final = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
+_CONTAINERS: Final = frozenset({"list", "dict", "set", "tuple", "type", "frozenset"})
+
+
+class Statements(Expressions):
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self.globals: set[str] = set()
+        self.imported: dict[str, Expr] = {}
+        self.public: set[str] | None = None  # `__all__`
+        self._declared: dict[tuple[int, str], Expr | None] = {}
+
+    @property
+    def in_function(self) -> bool:
+        return self.defs[self.owner].kind is Kind.FUNCTION
+
+    def class_path(self, index: int) -> Expr:
+        raise NotImplementedError
+
+    def declare(self, definition: Def, node: Node, signature: str = "", doc: str = "") -> int:
+        """Define a name of the current scope. A class body's names are visible in that body alone."""
+        if self.defs[self.owner].kind is Kind.CLASS:
+            self.locals[definition.name] = Member(self.class_path(self.owner), definition.name)
+        else:
+            self.locals.pop(definition.name, None)
+        return self.define(definition, node, signature, doc)
+
+    def on_assignment(self, node: Node) -> Expr | None:
+        target, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+        annotation = node.child_by_field_name("type")
+        if target is None:
+            return None
+        if not self.in_function and target.type == "identifier" and self._declare_type(node, target, right):
+            return None
+        declared = self.annotation(annotation)
+        value = self.visit(right)
+        if self.in_function:
+            value = self.hold(value, node)
+        self.assign(target, value, declared, node)
+        return value
+
+    def on_augmented_assignment(self, node: Node) -> None:
+        self.path(node.child_by_field_name("left"), Role.TOUCH)
+        self.escape(self.visit_field(node, "right"), node)
+        if self.field_text(node, "left") == "__all__":
+            self.public = None
+
+    def _declare_type(self, node: Node, target: Node, right: Node | None) -> bool:
+        """Define a type variable or a type alias, if that is what the assignment makes."""
+        name = self.text(target)
+        if right is None:
+            return False
+        if name == "__all__" and right.type in ("list", "tuple"):
+            items = operands(right)
+            if all(item.type == "string" for item in items):
+                self.public = {self.text(item).strip("\"'") for item in items}
+        maker = self.field_text(right, "function").rpartition(".")[2]
+        arguments = operands(right.child_by_field_name("arguments")) if maker else []
+        if maker in ("TypeVar", "NewType"):
+            bounds = [
+                a.child_by_field_name("value") or a for a in arguments[1:] if "variant" not in self.text(a)
+            ]
+            kind = Kind.TYPE_PARAM if maker == "TypeVar" else Kind.TYPE_ALIAS
+            self.declare(Def(kind, name, self.owner, type=either(map(self.annotation, bounds))), node)
+            return True
+        if self.field_text(node, "type").endswith("TypeAlias") or self._is_type_form(right):
+            alias = Def(Kind.TYPE_ALIAS, name, self.owner, type=self.annotation(right))
+            self.declare(alias, node, self.heading(node))
+            return True
+        return False
+
+    def _is_type_form(self, node: Node) -> bool:
+        if node.type == "subscript":
+            base = self.field_text(node, "value").rpartition(".")[2]
+            return base in TYPE_FORMS or base in _CONTAINERS or _is_class_name(base)
+        if node.type == "binary_operator" and self.field_text(node, "operator") == "|":
+            return all(
+                side.type == "none" or self._is_type_form(side) or _is_class_name(self.text(side))
+                for side in operands(node)
+            )
+        return False
+
+    def on_type_alias_statement(self, node: Node) -> None:
+        name = self.field_text(node, "left").partition("[")[0]
+        alias = Def(
+            Kind.TYPE_ALIAS, name, self.owner, type=self.annotation(node.child_by_field_name("right"))
+        )
+        self.declare(alias, node, self.heading(node))
+
+    def assign(
+        self, target: Node | None, value: Expr | None, declared: Expr | None = None, at: Node | None = None
+    ) -> None:
+        if target is None:
+            return
+        kind = target.type
+        if kind == "identifier":
+            self._assign_name(self.text(target), value, declared, at or target)
+        elif kind == "attribute":
+            self._assign_attribute(target, value, declared)
+        elif kind in _UNPACKING:
+            value, starred = self.hold(value, target), False
+            for position, part in enumerate(operands(target)):
+                starred = starred or part.type.startswith("list_splat")
+                self.assign(part, value and Op("element", (value,), None if starred else position))
+        elif kind.startswith("list_splat"):
+            self.assign(first_operand(target), Builtin("list", (value,)))
+        elif kind in ("as_pattern_target", "parenthesized_expression"):
+            self.assign(first_operand(target), value)
+        else:
+            self.visit(target)
+            self.escape(value, target)
+
+    def _assign_name(self, name: str, value: Expr | None, declared: Expr | None, at: Node) -> None:
+        key = (self.owner, name)
+        if name in self.globals:
+            self.define(Def(Kind.VARIABLE, name, 0, Flag.ASSIGNED, value=self.inline(value)), at)
+            self.escape(value, at)
+        elif not self.in_function:
+            flags = Flag.ASSIGNED if key in self._declared else 0
+            self._declared[key] = declared
+            if self._is_enum_member(name, value):
+                declared = Typed(self.class_path(self.owner))
+            known = None if declared else self.inline(value)
+            definition = Def(Kind.VARIABLE, name, self.owner, flags, self.inline(declared), known)
+            self.escape(value, at)
+            self.declare(definition, at, self.heading(at))
+            return
+        if declared is not None:
+            self._declared[key] = declared
+        if declared := self._declared.get(key):
+            value = Op("assigned", (declared, value), 1)
+        self.locals[name] = self.hold(value, at)
+        for narrowed in [other for other in self.locals if "." in other and other.startswith(f"{name}.")]:
+            del self.locals[narrowed]
+
+    def _is_enum_member(self, name: str, value: Expr | None) -> bool:
+        bases = map(last_name, self.defs[self.owner].bases)
+        return value is not None and name[0] != "_" and any(base.endswith(("Enum", "Flag")) for base in bases)
+
+    def declare_parameter(self, name: str, declared: Expr) -> None:
+        self._declared[self.owner, name] = declared
+
+    def _assign_attribute(self, target: Node, value: Expr | None, declared: Expr | None) -> None:
+        base, name = target.child_by_field_name("object"), self.field_text(target, "attribute")
+        holder = self.path(base, Role.TOUCH)
+        if type(holder) is This:
+            known = None if declared else self.inline(value)
+            self.define(
+                Def(Kind.VARIABLE, name, self.owner, Flag.ASSIGNED, self.inline(declared), known), target
+            )
+        self.escape(value, target)
+        if base is not None and base.type == "identifier" and self.in_function:
+            self.locals.pop(self.text(target), None)
+            if value is not None and value != NULL:
+                field = Member(holder, name)
+                self.locals[self.text(target)] = self.hold(Op("assigned", (field, value), 1), target)
+
+    def on_global_statement(self, node: Node) -> None:
+        if self.in_function:
+            self.globals |= {self.text(name) for name in operands(node)}
+
+    def on_nonlocal_statement(self, node: Node) -> None:
+        """The names are already bound, as copies of the enclosing function's."""
+
+    def on_return_statement(self, node: Node) -> None:
+        returned = first_operand(node)
+        if returned is not None and self.text(returned) != "NotImplemented":
+            self.returns.append(value := self.visit(returned))
+            self.escape(value, node)
+
+    def on_assert_statement(self, node: Node) -> None:
+        self.visit_children(node)
+        self.locals |= self.narrowing(first_operand(node), True)
+
+    def _branch(self, body: Node | None, start: Locals, survivors: list[Locals]) -> None:
+        """Lower a block that may run, and keep its locals unless it jumps away."""
+        self.locals = start
+        self.visit(body)
+        statements = operands(body)
+        if not statements or statements[-1].type not in _EXITS:
+            survivors.append(self.locals)
+
+    def on_if_statement(self, node: Node) -> None:
+        survivors: list[Locals] = []
+        otherwise: Locals | None = self.locals
+        for clause in [node, *node.children_by_field_name("alternative")]:
+            self.locals = otherwise if otherwise is not None else self.locals
+            if clause.type == "else_clause":
+                self._branch(clause.child_by_field_name("body"), self.locals, survivors)
+                otherwise = None
+                continue
+            condition = clause.child_by_field_name("condition")
+            self.path(condition, Role.TOUCH)
+            otherwise = self.locals | self.narrowing(condition, False)
+            start = self.locals | self.narrowing(condition, True)
+            self._branch(clause.child_by_field_name("consequence"), start, survivors)
+        self.merge(survivors if otherwise is None else [*survivors, otherwise], node)
+
+    def on_for_statement(self, node: Node) -> None:
+        source = self.visit_field(node, "right")
+        before = dict(self.locals)
+        self.bind_pattern(node.child_by_field_name("left"), source and Op("element", (source,)))
+        self.visit_field(node, "body")
+        self.merge([self.locals, before], node)
+        self.visit_field(node, "alternative")
+
+    def on_while_statement(self, node: Node) -> None:
+        condition = node.child_by_field_name("condition")
+        self.path(condition, Role.TOUCH)
+        before = dict(self.locals)
+        self.locals |= self.narrowing(condition, True)
+        self.visit_field(node, "body")
+        self.merge([self.locals, before], node)
+        self.visit_field(node, "alternative")
+
+    def on_try_statement(self, node: Node) -> None:
+        before = dict(self.locals)
+        survivors: list[Locals] = []
+        self._branch(node.child_by_field_name("body"), self.locals, survivors)
+        after = self.locals
+        for clause in operands(node)[1:]:
+            if clause.type == "else_clause":
+                survivors = [other for other in survivors if other is not after]
+                self._branch(clause.child_by_field_name("body"), after, survivors)
+            elif clause.type.startswith("except"):
+                self.locals = after | before
+                *caught, block = operands(clause) or [clause]
+                for item in caught:
+                    classes, alias = first_operand(item), item.child_by_field_name("alias")
+                    if alias is None:
+                        self.visit(item)
+                    else:
+                        self.locals[self.text(alias)] = self.hold(self.annotation(classes), item)
+                self._branch(block if block is not clause else None, self.locals, survivors)
+            else:
+                self.merge(survivors, node)
+                survivors = []
+                self._branch(clause, self.locals, survivors)
+        self.merge(survivors, node)
+
+    def on_with_item(self, node: Node) -> None:
+        item = node.child_by_field_name("value")
+        alias = item.child_by_field_name("alias") if item else None
+        manager = self.hold(self.visit(first_operand(item) if alias else item), node)
+        statement = node.parent.parent if node.parent else None
+        is_async = statement is not None and self.source.startswith(b"async", statement.start_byte)
+        entered = Op("entered", (manager,), int(is_async))
+        if alias is not None and self.in_function:
+            self.assign(first_operand(alias) or alias, manager and entered)
+        elif alias is not None:
+            self.bind_pattern(first_operand(alias), manager and entered)
+
+    def on_match_statement(self, node: Node) -> None:
+        subject = node.child_by_field_name("subject")
+        value = self.visit(subject)
+        before, survivors = self.locals, [dict(self.locals)]
+        for clause in operands(node.child_by_field_name("body")):
+            self.locals = dict(before)
+            for pattern in operands(clause):
+                if pattern.type == "case_pattern":
+                    matched = self._match(pattern, value)
+                    if matched is not None and subject is not None and subject.type == "identifier":
+                        self.locals[self.text(subject)] = matched
+            self.visit_field(clause, "guard")
+            self._branch(clause.child_by_field_name("consequence"), self.locals, survivors)
+        self.merge(survivors, node)
+
+    def _match(self, pattern: Node, value: Expr | None) -> Expr | None:
+        """Bind the names that a pattern captures, and give the class that it tests for."""
+        parts = operands(pattern)
+        if pattern.type == "class_pattern":
+            matched = self.hold(self.annotation(parts[0]), pattern)
+            for part in parts[1:]:
+                is_keyword = any(inner.type == "keyword_pattern" for inner in operands(part))
+                self._match(part, matched if is_keyword else None)
+            return matched
+        if pattern.type == "keyword_pattern":
+            for part in parts[1:]:
+                self._match(part, Member(value, self.text(parts[0])))
+        elif pattern.type == "as_pattern" and len(parts) == 2:
+            matched = self._match(parts[0], value)
+            self.locals[self.text(parts[1])] = matched or self.hold(value, pattern)
+            return matched
+        elif pattern.type in ("dotted_name", "splat_pattern") and len(parts) == 1:
+            self.locals[self.text(parts[0])] = self.hold(value, pattern)
+        elif pattern.type in ("case_pattern", "union_pattern"):
+            return either([self._match(part, value) for part in parts])
+        else:
+            for part in parts:
+                self._match(part, None)
+        return None
+
+    def _bind_import(self, name: str, value: Expr, node: Node) -> None:
+        if self.in_function and name not in self.globals:
+            self.locals[name] = value
+        else:
+            self.imported[name] = value
+            self.declare(Def(Kind.ALIAS, name, 0 if self.in_function else self.owner, value=value), node)
+
+    def on_import_statement(self, node: Node) -> None:
+        for item in node.children_by_field_name("name"):
+            alias = self.field_text(item, "alias")
+            module = self.field_text(item, "name") if alias else self.text(item)
+            self.emit(Role.IMPORT, Import(module), item)
+            top = module.partition(".")[0]
+            if alias or self.imported.get(top) != Import(top):
+                self._bind_import(alias or top, Import(module if alias else top), item)
+
+    def on_import_from_statement(self, node: Node) -> None:
+        module = Import("".join(self.field_text(node, "module_name").split()))
+        items = node.children_by_field_name("name")
+        if not items:
+            self.emit(Role.IMPORT, module, node)
+            self.define(Def(Kind.OPEN, WILDCARD, self.owner, value=module), node)
+        for item in items:
+            alias = self.field_text(item, "alias")
+            imported = Member(module, self.field_text(item, "name") if alias else self.text(item))
+            self.emit(Role.IMPORT, imported, node)
+            self._bind_import(alias or imported.name, imported, item)
+
+    def on_future_import_statement(self, node: Node) -> None:
+        """It binds nothing that code uses."""
+
+    def apply_decorator(self, decorator: Node, decorated: Expr) -> None:
+        """A decorator is called with the definition, which it may keep and call later."""
+        inner = first_operand(decorator)
+        passed = self.mention(Role.USE, decorated, decorator)
+        if inner is not None and inner.type == "call":
+            self.visit(inner)
+        else:
+            self.emit(Role.CALL, Call(self.path(inner, None), (passed,)), decorator)
+
+
+def _is_class_name(name: str) -> bool:
+    return name.isidentifier() and name[0].isupper() and not name.isupper()

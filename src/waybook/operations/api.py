@@ -1,0 +1,77 @@
+"""The Python API: what `waybook.open` returns."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Mapping
+from typing import Any, Self, TextIO, get_args
+
+import msgspec
+
+from waybook.errors import Invalid
+from waybook.graph.export import Format, export
+from waybook.indexing.workspace import Workspace
+from waybook.operations import declaration
+from waybook.operations.base import Query
+from waybook.operations.lookup import Lookup
+from waybook.operations.page import Page
+from waybook.operations.results import Indexed, Result
+from waybook.operations.survey import Survey
+from waybook.operations.tracing import Tracing
+
+
+class Waybook(Lookup, Tracing, Survey):
+    """A repository's graph, with a typed method for each operation. Threads may share one."""
+
+    def __init__(self, path: str | os.PathLike[str] = ".", exact: bool = False) -> None:
+        """With `exact`, `path` is the repository's root even if it lies inside another."""
+        super().__init__(Workspace(path, exact))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self.workspace.close()
+
+    def index(self, repo: str | None = None, workers: int | None = None) -> Indexed:
+        """Bring the graph up to date now, under the name `repo` if one is given."""
+        if repo is not None and not (repo.strip() and repo.isprintable()):
+            raise Invalid("A repository's name must be printable and not blank.")
+        start = time.perf_counter()
+        with self._lock:
+            changes = self.workspace.index(repo, workers)
+            status = msgspec.structs.asdict(self.status())
+        return Indexed(**status, **changes._asdict(), seconds=round(time.perf_counter() - start, 2))
+
+    def export(self, out: TextIO, format: Format = "jsonl", repo: str | None = None) -> Result:
+        """Write the whole graph to `out`."""
+        if format not in get_args(Format):
+            raise Invalid(f"Bad `format`: {format!r}. It takes {', '.join(get_args(Format))}.")
+
+        def write(query: Query) -> Result:
+            out.writelines(f"{line}\n" for line in export(query.graph, format))
+            return Result()
+
+        return self._answer(repo, write)
+
+    def _run(self, name: str, arguments: Mapping[str, Any]) -> Any:
+        given = declaration.find(name).python_arguments(arguments)
+        return getattr(self, name)(**given)
+
+    def call(self, name: str, arguments: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """Run an operation by name, with arguments and result as in JSON."""
+        result: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self._run(name, arguments or {})))
+        return result
+
+    def describe(self, name: str, arguments: Mapping[str, Any], page: Page) -> str:
+        """Run an operation by name, and give its result as text."""
+        result = self._run(name, arguments)
+        declaration.find(name).render(result, page)
+        if result.stale:
+            page.caution("Stale: another process is still indexing changed files.")
+        return str(page)

@@ -1,0 +1,142 @@
+"""`@operation` makes a method known to every surface, and checks its arguments for all of them."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping
+from functools import cached_property, wraps
+from typing import Annotated, Any, Final, NamedTuple, ParamSpec, TypeVar, get_args, get_origin, get_type_hints
+
+import msgspec
+
+from waybook.errors import Invalid, NotFound, TooLarge
+from waybook.operations.page import Page
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+MAX_TEXT: Final = 2000  # characters of a name or a query
+REQUIRED: Final = inspect.Parameter.empty
+
+
+class Parameter(NamedTuple):
+    """`name` is the one that surfaces use: `from`, where Python has to say `from_`."""
+
+    name: str
+    python_name: str
+    annotation: Any
+    default: Any
+    help: str
+
+    def check(self, value: object) -> Any:
+        for item in value if isinstance(value, (list, tuple)) else [value]:
+            if isinstance(item, str) and len(item) > MAX_TEXT:
+                raise TooLarge(f"`{self.name}` has {len(item):,} characters; the limit is {MAX_TEXT:,}.")
+            if isinstance(item, str) and ("\0" in item or item != item.encode(errors="replace").decode()):
+                raise Invalid(f"`{self.name}` holds a character that is not text.")
+        try:
+            return msgspec.convert(value, self.annotation)
+        except msgspec.ValidationError as error:
+            choices = f" It takes {', '.join(self.choices)}." if self.choices else ""
+            raise Invalid(f"Bad `{self.name}`: {error}.{choices}") from error
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        """Its JSON Schema, as short as it can be: leaving a parameter out says what null would."""
+        schema: dict[str, Any] = msgspec.json.schema(self.annotation)
+        forms = [form for form in schema.pop("anyOf", []) if form.get("type") != "null"]
+        schema = {**(forms[0] if forms else {}), **schema}
+        for part in (schema, schema.get("items", {})):
+            if "enum" in part:
+                part["type"] = "string"
+        return schema if self.default in (REQUIRED, None) else {**schema, "default": self.default}
+
+    @property
+    def choices(self) -> list[str]:
+        schema = self.schema
+        return list(schema.get("items", schema).get("enum", ()))
+
+
+class Operation:
+    def __init__(
+        self,
+        method: Callable[..., Any],
+        command: str,
+        render: Callable[[Any, Page], None],
+        core: bool,
+        positional: tuple[str, ...],
+    ) -> None:
+        self.method = method
+        self.name = method.__name__
+        self.help = " ".join((method.__doc__ or "").split())
+        self.command = command
+        self.render = render
+        self.core = core
+        self.positional = positional
+
+    @cached_property
+    def _hints(self) -> dict[str, Any]:
+        return get_type_hints(self.method, include_extras=True)
+
+    @property
+    def result_type(self) -> Any:
+        return self._hints["return"]
+
+    @cached_property
+    def parameters(self) -> list[Parameter]:
+        found = []
+        for name, declared in list(inspect.signature(self.method).parameters.items())[1:]:
+            hint = self._hints[name]
+            described = get_args(hint)[1:] if get_origin(hint) is Annotated else ()
+            text = next((meta.description for meta in reversed(described) if meta.description), "")
+            found.append(Parameter(name.rstrip("_"), name, hint, declared.default, text))
+        return found
+
+    def python_arguments(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """A surface's arguments under their Python names. Null stands for the default."""
+        by_name = {parameter.name: parameter for parameter in self.parameters}
+        for name in arguments:
+            if name not in by_name:
+                raise Invalid(f"{self.name} has no parameter `{name}`. It takes {', '.join(by_name)}.")
+        given = {by_name[name].python_name: value for name, value in arguments.items() if value is not None}
+        for parameter in self.parameters:
+            if parameter.default is REQUIRED and parameter.python_name not in given:
+                raise Invalid(f"{self.name} needs `{parameter.name}`. {parameter.help}".strip())
+        return given
+
+
+OPERATIONS: Final[dict[str, Operation]] = {}
+
+
+def find(name: str) -> Operation:
+    if name not in OPERATIONS:
+        raise NotFound(f"There is no operation {name!r}. These exist:", list(OPERATIONS))
+    return OPERATIONS[name]
+
+
+def operation(
+    command: str, render: Callable[[Any, Page], None], core: bool = False, positional: tuple[str, ...] = ()
+) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """`command` is its name on the command line, where required and `positional` parameters are arguments.
+
+    A `core` operation is in the MCP server's short tool list. The method's docstring is its help.
+    """
+
+    def declare(method: Callable[P, R]) -> Callable[P, R]:
+        declared = OPERATIONS[method.__name__] = Operation(method, command, render, core, positional)
+
+        @wraps(method)
+        def checked(*args: P.args, **kwargs: P.kwargs) -> R:
+            try:
+                given = inspect.signature(method).bind(*args, **kwargs).arguments
+            except TypeError as error:
+                raise Invalid(f"{declared.name}: {error}.") from error
+            for parameter in declared.parameters:
+                if parameter.python_name in given:
+                    given[parameter.python_name] = parameter.check(given[parameter.python_name])
+            result: R = declared.method(**given)
+            return result
+
+        return checked
+
+    return declare

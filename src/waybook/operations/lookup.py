@@ -1,0 +1,134 @@
+"""The operations that find one thing, and show it."""
+
+from __future__ import annotations
+
+from typing import Annotated, Final
+
+from msgspec import Meta
+from msgspec.structs import asdict
+
+from waybook.errors import Invalid, Unavailable
+from waybook.graph.links import EdgeFilter, Graph
+from waybook.graph.search import search
+from waybook.model import ENTITY_TYPES, Edge, Entity
+from waybook.operations import render
+from waybook.operations.base import Operations, Query
+from waybook.operations.declaration import operation
+from waybook.operations.parameters import Limit, Line, MinConfidence, Name, OnlyTier, Repo
+from waybook.operations.results import Entities, EntityDetail, Explanation, Source
+from waybook.text import decode
+
+_DEFAULT_LINES: Final = 400
+
+
+class Lookup(Operations):
+    @operation("search", render.entities, core=True)
+    def code_search(
+        self,
+        q: Annotated[
+            str,
+            Meta(min_length=1, description="A name, part of one, or words; ::write finds all methods write"),
+        ],
+        type: Annotated[str | None, Meta(description="Such as class, function, method or file")] = None,
+        limit: Limit = 20,
+        repo: Repo = None,
+    ) -> Entities:
+        """Find functions, classes and files by name or description."""
+        if not q.strip():
+            raise Invalid("`q` is blank. Give a name or some words.")
+        if type is not None and type not in ENTITY_TYPES:
+            raise Invalid(f"Bad `type`: {type!r}. It takes {', '.join(ENTITY_TYPES)}.")
+
+        def ask(query: Query) -> Entities:
+            entities, more = search(query.graph, q, type, limit)
+            return Entities(entities=entities, truncated=more)
+
+        return self._answer(repo, ask)
+
+    @operation("entity", render.entity)
+    def code_entity(
+        self,
+        id: Name,
+        limit: Limit = 500,
+        min_confidence: MinConfidence = 0,
+        tier: OnlyTier = None,
+        repo: Repo = None,
+    ) -> EntityDetail:
+        """One entity, with the edges that leave it and reach it."""
+        return self._answer(
+            repo, lambda query: _detail(query, id, EdgeFilter(None, min_confidence, tier), limit)
+        )
+
+    @operation("explain", render.entity, core=True)
+    def code_explain(self, id: Name, limit: Limit = 500, repo: Repo = None) -> Explanation:
+        """What an entity is, what it calls and uses, and what calls, uses or overrides it."""
+
+        def ask(query: Query) -> Explanation:
+            detail = _detail(query, id, EdgeFilter(), limit)
+            return Explanation(
+                **asdict(detail),
+                out_neighbors=_entities(query.graph, [edge.to for edge in detail.out_edges]),
+                in_neighbors=_entities(query.graph, [edge.from_ for edge in detail.in_edges]),
+            )
+
+        return self._answer(repo, ask)
+
+    @operation("source", render.source, core=True, positional=("id",))
+    def read_source(
+        self,
+        id: Annotated[str | None, Meta(description="An id or a name; or give file_path")] = None,
+        file_path: Annotated[str | None, Meta(description="An indexed file")] = None,
+        line_start: Annotated[Line | None, Meta(description="The first line")] = None,
+        line_end: Annotated[
+            Line | None, Meta(description=f"The last line; else {_DEFAULT_LINES} at most")
+        ] = None,
+        repo: Repo = None,
+    ) -> Source:
+        """Read the source of an entity, or lines of an indexed file."""
+        if (id is None) == (file_path is None):
+            raise Invalid("Give either `id` or `file_path`.")
+
+        def ask(query: Query) -> Source:
+            entity = (query.names.find(id)[0] if id is not None else query.names.file(file_path or "")).entity
+            lines = source_lines(query, entity.file_path)
+            first, last = line_start or entity.line_start, min(line_end or entity.line_end, len(lines))
+            if first > last:
+                whole = f"{entity.file_path} has {len(lines)} lines"
+                raise Invalid(f"There are no lines from {first} to {line_end or last}: {whole}.")
+            shown = last if line_end else min(last, first + _DEFAULT_LINES - 1)
+            return Source(
+                text="\n".join(lines[first - 1 : shown]),
+                repo=entity.repo,
+                file_path=entity.file_path,
+                line_start=first,
+                line_end=shown,
+                truncated=last - shown,
+            )
+
+        return self._answer(repo, ask)
+
+
+def source_lines(query: Query, path: str) -> list[str]:
+    try:
+        return decode((query.view.root / path).read_bytes()).removesuffix("\n").split("\n")
+    except OSError as error:
+        raise Unavailable(f"Cannot read {path}: {error.strerror}. Check the file, and ask again.") from error
+
+
+def _detail(query: Query, name: str, wanted: EdgeFilter, limit: int) -> EntityDetail:
+    graph, keys = query.graph, query.keys(name)
+    first, *overloads = map(graph.entity, keys)
+    leaving: list[Edge] = graph.edges([link for key in keys for link, _ in graph.steps(key, "out", wanted)])
+    arriving: list[Edge] = graph.edges([link for key in keys for link, _ in graph.steps(key, "in", wanted)])
+    return EntityDetail(
+        **asdict(first),
+        out_edges=leaving[:limit],
+        in_edges=arriving[:limit],
+        unresolved=len(graph.reader.unresolved_named([first.name])),
+        overloads=tuple(overloads),
+        truncated=len(leaving[limit:]) + len(arriving[limit:]),
+    )
+
+
+def _entities(graph: Graph, ids: list[str]) -> list[Entity]:
+    return [graph.entity(graph.reader.key(entity_id)) for entity_id in dict.fromkeys(ids)]

@@ -1,0 +1,142 @@
+"""What the operations give back. In JSON, a field that has a default is left out while it holds it."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from msgspec import Struct
+
+from waybook.model import Edge, Entity
+
+
+class Result(Struct, kw_only=True, omit_defaults=True):
+    """`truncated` is how many items a limit left out. `stale`: changed files are still being indexed."""
+
+    truncated: int = 0
+    stale: bool = False
+
+
+class Entities(Result, kw_only=True):
+    entities: list[Entity]
+
+
+class EntityDetail(Entity, kw_only=True, omit_defaults=True):
+    """An entity with its edges. If the name has `overloads`, the edges are those of them all."""
+
+    out_edges: list[Edge]
+    in_edges: list[Edge]
+    unresolved: int
+    overloads: tuple[Entity, ...] = ()
+    truncated: int = 0
+    stale: bool = False
+
+
+class Explanation(EntityDetail, kw_only=True):
+    out_neighbors: list[Entity]
+    in_neighbors: list[Entity]
+
+
+class Node(Entity, kw_only=True):
+    depth: int
+
+
+class Walk(Result, kw_only=True):
+    """`start` is what the name was taken to mean; `nodes` leave it out."""
+
+    start: list[Entity]
+    nodes: list[Node]
+    edges: list[Edge]
+
+
+class CallSite(Struct, kw_only=True, rename={"from_": "from"}):
+    """A call that could not be bound. `name` is empty if a value was called."""
+
+    from_: str
+    name: str
+    file_path: str
+    line: int
+
+
+class Calls(Walk, kw_only=True):
+    """For callers, `unresolved` counts the unbound calls of that name; for callees, those in the start."""
+
+    unresolved: int
+    unresolved_sites: list[CallSite]
+
+
+class Break(CallSite, kw_only=True):
+    """`candidates` are the ids of possible targets that do reach the end."""
+
+    source: str
+    candidates: list[str]
+
+
+class Path(Result, kw_only=True):
+    mode: Literal["calls", "relations", "related", "none"]
+    path: list[Entity]
+    hops: list[Edge]
+    breaks: list[Break]
+    related: list[Edge]
+    note: str = ""
+
+
+class Ranked(Entity, kw_only=True):
+    degree: int
+    score: float
+
+
+class Ranking(Result, kw_only=True):
+    entities: list[Ranked]
+
+
+class Stats(Result, kw_only=True):
+    entities: int
+    edges: int
+    entities_by_type: dict[str, int]
+    edges_by_relation: dict[str, int]
+    edges_by_tier: dict[str, int]
+    isolated_entities: int
+    import_cycles: list[list[str]]
+    unresolved_calls: int
+
+
+class Edges(Result, kw_only=True):
+    edges: list[Edge]
+
+
+class Source(Result, kw_only=True):
+    text: str
+    repo: str
+    file_path: str
+    line_start: int
+    line_end: int
+
+
+class Problem(Struct, kw_only=True):
+    """A file that was skipped, or that is `indexed` only in part."""
+
+    file_path: str
+    problem: str
+    indexed: bool
+
+
+class Status(Result, kw_only=True):
+    repo: str
+    root: str
+    data_dir: str
+    indexed_at: str
+    files: int
+    files_by_language: dict[str, int]
+    unsupported_files: dict[str, int]
+    entities: int
+    unresolved_calls: int
+    problems: list[Problem]
+
+
+class Indexed(Status, kw_only=True):
+    """The status after an index, and how many files it had to parse, link and remove."""
+
+    parsed: int
+    linked: int
+    removed: int
+    seconds: float

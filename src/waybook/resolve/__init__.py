@@ -1,0 +1,1 @@
+"""The one resolver: per-file facts in, edges out. It names no language."""

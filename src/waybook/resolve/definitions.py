@@ -1,0 +1,118 @@
+"""Pairing declarations: prototypes with their definitions, and methods with those they override."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from waybook.resolve import reads
+from waybook.resolve.facts import CONSTRUCTOR, Flag, Kind
+from waybook.resolve.program import nearest
+from waybook.resolve.scopes import Symbols
+from waybook.resolve.symbols import MODULES, Symbol, Unit
+
+if TYPE_CHECKING:
+    from waybook.resolve.evaluator import Evaluator
+
+_ON_CLASS = Flag.STATIC | Flag.CLASS_BOUND
+
+
+class Definitions:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._memo = evaluator.memo
+
+    def of(self, symbol: Symbol) -> Symbols:
+        """The entities that `symbol` stands for. A prototype with no definition stands for itself."""
+        if not symbol.flags & Flag.PROTOTYPE or symbol.unit.external:
+            return (symbol,)
+        return self._memo.get(self._of, symbol) or (symbol,)
+
+    def _of(self, prototype: Symbol) -> Symbols:
+        namesakes = self._namesakes(prototype)
+        defined = [s for s in namesakes if not s.flags & Flag.PROTOTYPE and self._can_define(s, prototype)]
+        found = [symbol for symbol in defined if self._same(symbol, prototype)]
+        if not found:
+            # Types can be spelled too differently to compare; then a lone unclaimed definition is the one.
+            prototypes = [s for s in namesakes if s.flags & Flag.PROTOTYPE]
+            count = len(prototype.definition.params)
+            found = [s for s in defined if len(s.definition.params) == count]
+            found = [s for s in found if not any(self._same(s, other) for other in prototypes)]
+            if len(found) != 1 or not (found[0].definition.owner or found[0].unit is prototype.unit):
+                twins = (s for s in prototypes if s.unit is prototype.unit and self._same(s, prototype))
+                return (next(twins, prototype),)
+        if len(found) > 1:
+            sees = self._evaluator.scopes.visible_units
+            own = [s for s in found if s.unit is prototype.unit]
+            found = own or [s for s in found if prototype.unit in sees(s.unit)] or found
+        return tuple(found)
+
+    def _can_define(self, symbol: Symbol, prototype: Symbol) -> bool:
+        if symbol.unit is prototype.unit or not symbol.flags & Flag.FILE_LOCAL:
+            return not prototype.flags & Flag.FILE_LOCAL or self._sees(symbol.unit, prototype)
+        return bool(prototype.flags & Flag.FILE_LOCAL) and self._sees(symbol.unit, prototype)
+
+    def _sees(self, unit: Unit, symbol: Symbol) -> bool:
+        sees = self._evaluator.scopes.visible_units
+        return symbol.unit is unit or symbol.unit in sees(unit) or unit in sees(symbol.unit)
+
+    def _namesakes(self, symbol: Symbol) -> list[Symbol]:
+        home = self._evaluator.scopes.owner(symbol)
+        if home is None:
+            return [symbol]
+        name = CONSTRUCTOR if symbol.flags & Flag.CONSTRUCTOR else symbol.name
+        self._memo.note(reads.member(home.name, name))
+        found = [*home.members.get(name, ()), *self._evaluator.classes.attached(home, name)]
+        if not symbol.unit.rules.overloading:
+            found = [s for s in found if s.flags & _ON_CLASS == symbol.flags & _ON_CLASS]
+        return [s for s in found if s.kind is symbol.kind and not s.unit.external]
+
+    def _same(self, first: Symbol, second: Symbol) -> bool:
+        if first is second or first.kind is not Kind.FUNCTION:
+            return True
+        return first.unit.rules.same_signature(self._evaluator, first, second)
+
+    def reached(self, symbol: Symbol, caller: Unit) -> Symbols:
+        """As `of`, but where several programs each define it, the ones nearest to the caller."""
+        found = self.of(symbol)
+        if len(found) == 1:
+            return found
+        own = tuple(s for s in found if s.unit is caller)
+        paths = nearest(caller.path, [s.unit.path for s in found])
+        return own or tuple(s for s in found if s.unit.path in paths)
+
+    def prototype(self, symbol: Symbol) -> Symbol | None:
+        """The prototype that announces this definition."""
+        announcing = (s for s in self._namesakes(symbol) if s.flags & Flag.PROTOTYPE and symbol in self.of(s))
+        return next(announcing, None)
+
+    def overridden(self, method: Symbol, cls: Symbol) -> Symbols:
+        """The methods of the ancestors of `cls` that `method` takes the place of, nearest first."""
+        return self._memo.get(self._overridden, method, cls) or ()
+
+    def _overridden(self, method: Symbol, cls: Symbol) -> Symbols:
+        rules, found = method.unit.rules, []
+        for holder, symbols in self._evaluator.classes.holders(cls, method.name):
+            if holder.cls is self._evaluator.scopes.owner(method):
+                continue
+            for base in symbols:
+                if base.kind is not Kind.FUNCTION or not self._same(method, base):
+                    continue
+                same_side = bool(base.flags & Flag.CLASS_BOUND) == bool(method.flags & Flag.CLASS_BOUND)
+                if (same_side or rules.explicit_receiver) and rules.can_be_overridden(self._evaluator, base):
+                    found.append(base)
+        return tuple(found)
+
+    def supplied_by_mixins(self, cls: Symbol) -> Iterator[tuple[Symbol, Symbol]]:
+        """Pairs of (method, the method it takes the place of) that only meet in `cls`."""
+        classes = self._evaluator.classes
+        if not cls.unit.rules.mixins or len(classes.bases(cls)) < 2:
+            return
+        for ancestor in classes.lineage(cls).ancestors[1:]:
+            if ancestor.cls.unit.external or ancestor.cls.kind in MODULES:
+                continue
+            for method in classes.methods(ancestor.cls):
+                holders = classes.holders(cls, method.name)
+                if len(holders) > 1 and holders[0][0].cls is ancestor.cls:
+                    known = self.overridden(method, ancestor.cls)
+                    yield from ((method, base) for base in self.overridden(method, cls) if base not in known)

@@ -1,0 +1,281 @@
+"""Expressions to values, lazily: the hub that the resolver's parts call back into."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from waybook.resolve import facts
+from waybook.resolve.calls import Calls, Outcome
+from waybook.resolve.classes import Classes
+from waybook.resolve.definitions import Definitions
+from waybook.resolve.facts import Expr, Flag, Kind, Member, Name, Passing
+from waybook.resolve.members import Members, Seen
+from waybook.resolve.operators import OPERATORS, instance_of
+from waybook.resolve.overloads import Arguments, Overloads
+from waybook.resolve.program import Program
+from waybook.resolve.scopes import Scopes, Symbols
+from waybook.resolve.symbols import CALLABLES, CLASSES, MODULES, Symbol
+from waybook.resolve.values import (
+    EXTERNAL,
+    NULL,
+    SELF,
+    ClassOf,
+    Function,
+    Instance,
+    Module,
+    Shape,
+    Signature,
+    SuperOf,
+    Union,
+    Value,
+    Var,
+    options,
+    qualify,
+    store,
+    substitute,
+    union,
+    weaken,
+)
+
+
+class Evaluator:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.memo = program.memo
+        self.scopes = Scopes(self)
+        self.classes = Classes(self)
+        self.members = Members(self)
+        self.overloads = Overloads(self)
+        self.calls = Calls(self)
+        self.definitions = Definitions(self)
+        self.slots: list[Value] = []  # the values of the steps so far, in the file being linked
+        self._forms: dict[type, Callable[[Any, Symbol], Value]] = {
+            type(None): lambda expr, scope: None,
+            facts.Name: self.name,
+            facts.Member: self.member,
+            facts.Slot: lambda expr, scope: self.slots[expr.index],
+            facts.Call: lambda expr, scope: self.call(expr, scope, Outcome())[1],
+            facts.Typed: self._typed,
+            facts.Builtin: self._builtin,
+            facts.This: lambda expr, scope: self.receiver(scope),
+            facts.Super: self._super,
+            facts.Param: self._param,
+            facts.Import: self._import,
+            facts.Either: lambda expr, scope: union(self._each(expr.options, scope)),
+            facts.Func: lambda e, scope: Signature(
+                self._each(e.params, scope), self.evaluate(e.returns, scope)
+            ),
+            facts.Record: lambda expr, scope: Shape(expr.names, self._each(expr.values, scope)),
+            facts.Expected: self._expected,
+            facts.Op: self._op,
+        }
+
+    def evaluate(self, expr: Expr | None, scope: Symbol) -> Value:
+        return self._forms[type(expr)](expr, scope)
+
+    def _each(self, exprs: tuple[Expr | None, ...], scope: Symbol) -> tuple[Value, ...]:
+        return tuple([self._forms[type(expr)](expr, scope) for expr in exprs]) if exprs else ()
+
+    def name(self, expr: Name, scope: Symbol, types: bool = False, seen: Seen = None) -> Value:
+        symbols, cls = self.scopes.lookup(expr.name, scope, types)
+        if not symbols:
+            rules = scope.unit.rules
+            return EXTERNAL if expr.name in rules.builtins or types else None
+        if cls is not None and symbols[0].kind is not Kind.TYPE_PARAM:
+            is_own = self.classes.enclosing(scope)[0] is cls
+            receiver = self.receiver(scope) if is_own else self.classes.generic_instance(cls)
+            if symbols[0].kind in (Kind.FUNCTION, Kind.VARIABLE) or symbols[0].parent is not cls:
+                return self.members.of(receiver, expr.name, scope, types, seen)
+        return self.value_of(symbols, seen)
+
+    def member(self, expr: Member, scope: Symbol, types: bool = False, seen: Seen = None) -> Value:
+        base = self.named(expr.base, scope, types=True) if types else self.evaluate(expr.base, scope)
+        return self.members.of(base, expr.name, scope, types, seen)
+
+    def named(self, expr: Expr | None, scope: Symbol, types: bool = False, seen: Seen = None) -> Value:
+        """As `evaluate`, and adds to `seen` the symbols that a name or a member turns out to be."""
+        if type(expr) is Name:
+            return self.name(expr, scope, types, seen)
+        if type(expr) is Member:
+            return self.member(expr, scope, types, seen)
+        return self.evaluate(expr, scope)
+
+    def value_of(self, symbols: Symbols, seen: Seen = None) -> Value:
+        """The value of a name that means these symbols."""
+        if len(symbols) > 1:
+            functions = tuple(symbol for symbol in symbols if symbol.kind in CALLABLES)
+            symbols = functions or _principal(symbols)
+        if seen is not None:
+            seen += symbols
+        if symbols[0].kind in CALLABLES:
+            return Function(symbols)
+        if len(symbols) == 1:
+            return self._value(symbols[0])
+        value = union([self._value(symbol) for symbol in symbols])
+        return store(value) if symbols[0].kind is Kind.VARIABLE else value
+
+    def _value(self, symbol: Symbol) -> Value:
+        kind = symbol.kind
+        if kind in MODULES:
+            return Module(symbol)
+        if kind is Kind.OBJECT:
+            return (self.declared_value(symbol) if symbol.definition.type else None) or Instance(symbol)
+        if kind in CLASSES:
+            return ClassOf(Instance(symbol))
+        value = self.declared_value(symbol)
+        return ClassOf(value) if kind is Kind.TYPE_ALIAS or kind is Kind.TYPE_PARAM else value
+
+    def declared_value(self, symbol: Symbol) -> Value:
+        """A variable's value, a function's result, or a value of an aliased type."""
+        return self.memo.get(self._declared_value, symbol)
+
+    def _declared_value(self, symbol: Symbol) -> Value:
+        definition = symbol.definition
+        if symbol.kind is Kind.TYPE_PARAM:
+            scope = symbol.parent or symbol
+            scope = self.scopes.header(scope) if scope.kind in CLASSES else scope
+            return Var(symbol, self.evaluate(definition.type, scope))
+        if definition.type is not None:
+            return self.evaluate(definition.type, symbol)
+        value = self.evaluate(definition.value, symbol)
+        if symbol.kind is Kind.ALIAS or (symbol.kind is Kind.VARIABLE and type(value) in (Function, ClassOf)):
+            return value
+        return weaken(value)
+
+    def parameter_types(self, function: Symbol) -> tuple[Value, ...]:
+        return self.memo.get(self._parameter_types, function) or ()
+
+    def _parameter_types(self, function: Symbol) -> tuple[Value, ...]:
+        """An unannotated parameter is a type variable, so that what a call passes can come back out."""
+        types: list[Value] = []
+        for param in function.definition.params:
+            if param.type is not None or param.passing in (Passing.REST, Passing.KEYWORD_REST):
+                types.append(self.evaluate(param.type, function))
+            else:
+                hint = self._inherited_type(function, param.name) or self.evaluate(param.default, function)
+                types.append(Var((function, param.name), None if hint is NULL else weaken(hint)))
+        return tuple(types)
+
+    def _inherited_type(self, method: Symbol, name: str) -> Value:
+        """The type that an overridden method declares for its parameter of that name."""
+        cls = self.scopes.owner(method) if method.is_member and not method.flags & Flag.CONSTRUCTOR else None
+        for holder, symbols in self.classes.holders(cls, method.name)[1:] if cls else ():
+            for param in symbols[0].definition.params:
+                if param.name == name and param.type is not None:
+                    return substitute(self.evaluate(param.type, symbols[0]), self.classes.bindings(holder))
+        return None
+
+    def _param(self, expr: facts.Param, start: Symbol) -> Value:
+        scope: Symbol | None = start
+        while scope is not None:
+            for position, param in enumerate(scope.definition.params):
+                if param.name == expr.name:
+                    types = self.parameter_types(scope)
+                    return types[position] if position < len(types) else None
+            scope = scope.parent
+        return None
+
+    def receiver(self, scope: Symbol) -> Value:
+        return self.memo.get(self._receiver, scope)
+
+    def _receiver(self, scope: Symbol) -> Value:
+        cls, flags = self.classes.enclosing(scope)
+        if cls is None:
+            return None
+        if cls.kind not in CLASSES and (flags & Flag.CLASS_BOUND or cls.kind is not Kind.FUNCTION):
+            return self.value_of((cls,))
+        receiver = Var(SELF, self.classes.generic_instance(cls), const=bool(flags & Flag.CONST))
+        on_class = flags & Flag.CLASS_BOUND and cls.kind is not Kind.OBJECT
+        return ClassOf(receiver, open=True) if on_class else receiver
+
+    def _super(self, expr: facts.Super, scope: Symbol) -> Value:
+        cls = self.classes.enclosing(scope)[0]
+        return SuperOf(cls, self.receiver(scope)) if cls else None
+
+    def _import(self, expr: facts.Import, scope: Symbol) -> Value:
+        module = self.scopes.module(expr.spec, scope.unit)
+        return Module(module) if module else EXTERNAL
+
+    def prelude_class(self, name: str, scope: Symbol) -> Symbol:
+        return self.program.preludes[scope.unit.rules].root.members[name][0]
+
+    def _builtin(self, expr: facts.Builtin, scope: Symbol) -> Value:
+        cls = self.prelude_class(expr.name, scope)
+        return Instance(cls, self._each(expr.args, scope), expr.pointer, expr.const)
+
+    def _typed(self, expr: facts.Typed, scope: Symbol) -> Value:
+        if not expr.args:
+            value = instance_of(self.named(expr.target, scope, types=True))
+        else:
+            seen: list[Symbol] = []
+            value = instance_of(self.named(expr.target, scope, True, seen))
+            value = self._with_arguments(value, seen, self._each(expr.args, scope), scope)
+        return qualify(value, expr.pointer, expr.const)
+
+    def _with_arguments(
+        self, value: Value, seen: list[Symbol], args: tuple[Value, ...], scope: Symbol
+    ) -> Value:
+        if seen and seen[0].kind is Kind.TYPE_ALIAS and (params := self.classes.type_params(seen[0])):
+            return substitute(value, {p.key: a for p, a in zip(params, args, strict=False) if type(p) is Var})
+        if type(value) is Instance:
+            return self.classes.specialise(replace(value, args=args))
+        if value is EXTERNAL and scope.unit.rules.unknown_generic:
+            return Instance(self.prelude_class(scope.unit.rules.unknown_generic, scope), args)
+        if type(value) is Union:
+            return union([self._with_arguments(option, [], args, scope) for option in value.options])
+        return value
+
+    def call(self, expr: facts.Call, scope: Symbol, outcome: Outcome) -> tuple[Value, Value]:
+        """The callee and the result."""
+        args = self._arguments(expr, scope)
+        callee = self._callee(expr, args, scope)
+        result = self.calls.apply(callee, args, scope, outcome)
+        if result is EXTERNAL and EXTERNAL in options(callee):
+            result = scope.unit.rules.external_result(expr)
+        return callee, result
+
+    def _arguments(self, expr: facts.Call, scope: Symbol) -> Arguments:
+        values, type_args = self._each(expr.args, scope), self._each(expr.type_args, scope)
+        return Arguments(values, expr.keywords, type_args, expr.spread, expr.temporaries)
+
+    def _callee(self, expr: facts.Call, args: Arguments, scope: Symbol) -> Value:
+        callee = self.evaluate(expr.callee, scope)
+        if expr.new:
+            if type(expr.callee) in (facts.Typed, facts.Builtin):
+                return ClassOf(callee)
+            return (
+                ClassOf(instance_of(callee) or Instance(callee.symbols[0]))
+                if type(callee) is Function
+                else callee
+            )
+        rules = scope.unit.rules
+        if type(expr.callee) is Name and rules.overloading:
+            found = callee.symbols if type(callee) is Function and callee.holder is None else ()
+            if found or callee is None:
+                more = rules.more_overloads(self, expr.callee.name, args.values, scope)
+                if more:
+                    return Function(tuple(dict.fromkeys([*found, *more])))
+        return callee
+
+    def _expected(self, expr: facts.Expected, scope: Symbol) -> Value:
+        args = self._arguments(expr.call, scope)
+        return self.calls.expected(self._callee(expr.call, args, scope), args, expr.position, scope)
+
+    def _op(self, expr: facts.Op, scope: Symbol) -> Value:
+        operator = scope.unit.rules.operators.get(expr.name) or OPERATORS[expr.name]
+        return operator(self, expr, scope)
+
+
+def _principal(symbols: Symbols) -> Symbols:
+    """Of several things with one name, those that say most about it."""
+    classes = [s for s in symbols if s.kind in CLASSES]
+    if classes:
+        general = [s for s in classes if not s.flags & Flag.SPECIALISED] or classes[:1]
+        if general[0].unit.rules.merges_declarations:
+            return (next((s for s in general if s.kind is not Kind.INTERFACE), general[0]),)
+        return tuple(general)
+    declared = tuple(s for s in symbols if s.definition.type is not None)
+    return declared[:1] or symbols

@@ -1,0 +1,300 @@
+"""What a source file is lowered to: an interface that other files read, and a body that only it needs.
+
+Types and values share one expression form. A type is written as "a value of that type", so `Typed` is at
+once an annotation and a cast. `None` stands for an expression about which nothing is known.
+"""
+
+from __future__ import annotations
+
+from enum import IntEnum, StrEnum
+from typing import Final, TypeAlias
+
+from msgspec import Struct
+
+CONSTRUCTOR: Final = "<init>"  # the name under which every language's constructors are looked up
+MODULE_VALUE: Final = "export="  # the name of a value that a module exports in place of itself
+WILDCARD: Final = "*"  # the name of every `Kind.OPEN` definition
+POSITIONAL: Final = "@"  # with a number after it, the name of a `Kind.STORE` that gives its field by position
+
+
+class _Expr(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
+    pass
+
+
+class Name(_Expr, frozen=True, tag=0):
+    """A name that is not a local variable, to be looked up from the enclosing definition."""
+
+    name: str
+
+
+class Member(_Expr, frozen=True, tag=1):
+    base: Expr | None
+    name: str
+
+
+class Slot(_Expr, frozen=True, tag=2):
+    """The value of an earlier step of the same file."""
+
+    index: int
+
+
+class Call(_Expr, frozen=True, tag=3):
+    """A call. `keywords` names the last arguments; `spread` says that their number is not known.
+
+    `temporaries` has a bit set for each argument that nothing else holds, and so can be moved from.
+    """
+
+    callee: Expr | None
+    args: tuple[Expr | None, ...] = ()
+    keywords: tuple[str, ...] = ()
+    type_args: tuple[Expr | None, ...] = ()
+    spread: bool = False
+    new: bool = False
+    temporaries: int = 0
+
+
+class Typed(_Expr, frozen=True, tag=4):
+    """A value of the type that `target` names."""
+
+    target: Expr | None
+    args: tuple[Expr | None, ...] = ()
+    pointer: int = 0
+    const: bool = False
+
+
+class Builtin(_Expr, frozen=True, tag=5):
+    """A value of a class of the language's prelude, whatever that name means in the file."""
+
+    name: str
+    args: tuple[Expr | None, ...] = ()
+    pointer: int = 0
+    const: bool = False
+
+
+class This(_Expr, frozen=True, tag=6):
+    """The receiver of the enclosing method."""
+
+
+class Super(_Expr, frozen=True, tag=7):
+    """The receiver, seen from the class after the enclosing one in inheritance order."""
+
+
+class Param(_Expr, frozen=True, tag=8):
+    """A parameter of an enclosing function."""
+
+    name: str
+
+
+class Import(_Expr, frozen=True, tag=9):
+    """The module that the language's rules find for `spec`."""
+
+    spec: str
+
+
+class Either(_Expr, frozen=True, tag=10):
+    options: tuple[Expr | None, ...]
+
+
+class Func(_Expr, frozen=True, tag=11):
+    """An anonymous function, or a function type."""
+
+    params: tuple[Expr | None, ...] = ()
+    returns: Expr | None = None
+
+
+class Record(_Expr, frozen=True, tag=12):
+    """An anonymous object, or its type."""
+
+    names: tuple[str, ...]
+    values: tuple[Expr | None, ...]
+
+
+class Expected(_Expr, frozen=True, tag=13):
+    """The type that `call` wants for its argument at `position`: what types a lambda's parameters."""
+
+    call: Call
+    position: int
+
+
+class Op(_Expr, frozen=True, tag=14):
+    """One of the operators of `operators.py`, or one that the language's rules add."""
+
+    name: str
+    operands: tuple[Expr | None, ...] = ()
+    key: int | None = None
+
+
+Expr: TypeAlias = (
+    Name
+    | Member
+    | Slot
+    | Call
+    | Typed
+    | Builtin
+    | This
+    | Super
+    | Param
+    | Import
+    | Either
+    | Func
+    | Record
+    | Expected
+    | Op
+)
+
+NULL: Final = Op("null")  # None, null, nullptr: adds nothing to a union of types
+
+
+class Kind(StrEnum):
+    FILE = "file"
+    NAMESPACE = "module"
+    CLASS = "class"
+    INTERFACE = "interface"
+    ENUM = "enum"
+    OBJECT = "object"  # a named singleton with members of its own
+    FUNCTION = "function"
+    MACRO = "macro"
+    VARIABLE = "variable"
+    TYPE_ALIAS = "type"
+    TYPE_PARAM = "type parameter"
+    ALIAS = "alias"  # another name for `value`: an import, a re-export, a using-declaration
+    OPEN = "open"  # brings in every name of `value`: a star import, a using-directive
+    STORE = "store"  # `value` is put in the field `name` of the type `type`, somewhere in this file
+
+
+class Flag:
+    """The bits of `Def.flags`. Plain integers, since `enum.Flag` arithmetic is slow."""
+
+    STATIC: Final = 1 << 0
+    PROTOTYPE: Final = 1 << 1  # declared here; defined elsewhere, if at all
+    CONSTRUCTOR: Final = 1 << 2
+    PROPERTY: Final = 1 << 3
+    VIRTUAL: Final = 1 << 4
+    OVERRIDE: Final = 1 << 5  # says that it overrides something
+    CONST: Final = 1 << 6
+    FILE_LOCAL: Final = 1 << 7  # in a shared scope, seen only by the files that see its file
+    PRIVATE: Final = 1 << 8  # cannot be imported
+    EXPORT_ONLY: Final = 1 << 9  # can be imported, but is no name inside its own file
+    NO_WILDCARD: Final = 1 << 10  # a star import leaves it out
+    SHADOWED: Final = 1 << 11  # an entity that no name reaches
+    ASSIGNED: Final = 1 << 12  # a further assignment, or one in a method to a field: not an entity
+    CLASS_BOUND: Final = 1 << 13  # its receiver is the class
+    SPECIALISED: Final = 1 << 14  # stands for a generic class when the arguments are `params`
+    BUILDS: Final = 1 << 15  # a function that is also the class of the objects that it builds
+    WRAPS: Final = 1 << 16  # a variable made from an anonymous function, whose calls are its own
+    EXPLICIT: Final = 1 << 17  # a constructor that is no conversion
+    SCRIPT: Final = 1 << 19  # a file that is no module: other such files see its names
+    FRIEND: Final = 1 << 18  # written in a class, and found through arguments of that class
+
+
+class Passing(IntEnum):
+    REQUIRED = 0
+    OPTIONAL = 1
+    REST = 2
+    KEYWORD = 3  # by name only
+    KEYWORD_REST = 4
+
+
+class Parameter(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
+    """`spelling` is the type as written, tidied: it tells overloads apart in ids."""
+
+    name: str
+    type: Expr | None = None
+    passing: Passing = Passing.REQUIRED
+    spelling: str = ""
+    default: Expr | None = None
+    moves: bool = False  # takes only a temporary
+
+
+class Def(Struct, array_like=True, gc=False, omit_defaults=True):
+    """One definition, with no positions, so that moving it changes no interface.
+
+    `type` is what the source declares (a variable's type, a return type, a type parameter's bound) and
+    `value` what it assigns or returns. `owner` names the class of a member that is written outside it.
+    `doc` is kept only where another file's entity needs it: on a prototype.
+    """
+
+    kind: Kind
+    name: str
+    parent: int
+    flags: int = 0
+    type: Expr | None = None
+    value: Expr | None = None
+    params: tuple[Parameter, ...] = ()
+    bases: tuple[Expr, ...] = ()
+    owner: Expr | None = None
+    doc: str = ""
+
+
+class Interface(Struct, array_like=True, gc=False):
+    """`defs[0]` is the file. `includes` are the files whose declarations it sees in a shared scope."""
+
+    language: str
+    defs: list[Def]
+    includes: list[str]
+
+
+class Span(Struct, array_like=True, gc=False, omit_defaults=True):
+    line_start: int
+    line_end: int
+    signature: str = ""
+    doc: str = ""
+
+
+class Role(IntEnum):
+    """What a step means for the graph, beside giving a value to later steps."""
+
+    VALUE = 0
+    CALL = 1
+    USE = 2  # a name as a value: a function is being passed or stored
+    TOUCH = 3  # a name that is only looked at
+    TYPE = 4  # a name in a type
+    IMPORT = 5
+    ESCAPE = 6  # the value is returned or stored, so other code may call its methods
+
+
+class Step(Struct, array_like=True, gc=False):
+    owner: int
+    line: int
+    role: Role
+    expr: Expr
+
+
+class Body(Struct, array_like=True, gc=False):
+    """`spans` runs parallel to the interface's `defs`. A step refers only to steps before it."""
+
+    spans: list[Span]
+    steps: list[Step]
+
+
+class Facts(Struct, array_like=True, gc=False):
+    """`problem` says what could not be read, if anything."""
+
+    interface: Interface
+    body: Body
+    problem: str = ""
+
+
+def block_scoped(name: str, ordinal: int) -> str:
+    """A name for one of several definitions that share a name and a parent, but not a block."""
+    return f"{name}\0{ordinal}"
+
+
+def as_written(name: str) -> str:
+    return name.partition("\0")[0]
+
+
+def last_name(expr: Expr | None) -> str:
+    """The identifier that a dotted or generic name ends in."""
+    if isinstance(expr, Typed):
+        return last_name(expr.target)
+    return expr.name if isinstance(expr, (Name, Member, Param)) else ""
+
+
+def dotted(expr: Expr | None) -> list[str]:
+    """The identifiers of a dotted name, without type arguments."""
+    if isinstance(expr, Typed):
+        return dotted(expr.target)
+    if isinstance(expr, Member):
+        return [*dotted(expr.base), expr.name]
+    return [expr.name] if isinstance(expr, Name) else []

@@ -1,0 +1,108 @@
+"""Targets that no look-up leads to: hooks of a built object, stored function pointers, guesses by name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Final
+
+from waybook.model import Score, dispatch_score
+from waybook.resolve import reads
+from waybook.resolve.evaluator import Evaluator
+from waybook.resolve.facts import POSITIONAL, Flag, Kind
+from waybook.resolve.rules import Rules
+from waybook.resolve.scopes import Symbols
+from waybook.resolve.symbols import CLASSES, MODULES, Symbol
+from waybook.resolve.values import Function, Instance, concrete, options
+
+FEW: Final = 5  # with more candidates than this, a guess by name is noise
+
+
+class Indirect:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._memo = evaluator.memo
+
+    def hooks(self, cls: Symbol) -> tuple[tuple[Symbol, bool], ...]:
+        """The overrides that a framework can call on an object of `cls`, and whether each surely is one."""
+        return self._memo.get(_hooks, self._evaluator, cls) or ()
+
+    def named(self, rules: Rules, name: str, as_method: bool) -> Symbols:
+        """Every method, or every free function, of that name."""
+        return self._memo.get(_named, self._evaluator, rules, name, as_method) or ()
+
+    def defined_below(self, cls: Symbol, name: str) -> Symbols:
+        """The methods of that name in the subclasses of `cls`."""
+        if cls.unit.external or cls.unit.rules.overloading:
+            return ()
+        return self._memo.get(_defined_below, self._evaluator, cls, name) or ()
+
+    def stored_in(self, cls: Symbol, field: str) -> Symbols:
+        """The functions that any file puts in that field."""
+        return self._memo.get(_stored_in, self._evaluator, cls, field) or ()
+
+    @staticmethod
+    def spread_score(targets: int) -> float:
+        return dispatch_score(Score.INFERRED, targets)
+
+
+def _hooks(evaluator: Evaluator, cls: Symbol) -> tuple[tuple[Symbol, bool], ...]:
+    classes, definitions = evaluator.classes, evaluator.definitions
+    lineage = classes.lineage(cls)
+    if len(lineage.ancestors) == 1 and not lineage.open:
+        return ()
+    sure: list[Symbol] = []
+    possible: list[Symbol] = []
+    for method in classes.methods(cls):
+        if method.flags & (Flag.STATIC | Flag.PROPERTY) or not cls.unit.rules.is_hook(method):
+            continue
+        if method.flags & Flag.OVERRIDE or definitions.overridden(method, cls):
+            sure += definitions.of(method)
+        elif lineage.open and cls.unit.rules.can_be_overridden(evaluator, method):
+            possible += definitions.of(method)  # an external base may well declare it
+    guesses = possible if len(possible) <= FEW and not sure else []
+    return (*((method, True) for method in sure), *((method, False) for method in guesses))
+
+
+def _named(evaluator: Evaluator, rules: Rules, name: str, as_method: bool) -> Symbols:
+    found: dict[Symbol, None] = {}
+    for symbol in evaluator.program.functions(rules, name):
+        is_free = not symbol.is_member and symbol.parent is not None and symbol.parent.kind in MODULES
+        if symbol.is_member if as_method else is_free and not symbol.flags & (Flag.FILE_LOCAL | Flag.PRIVATE):
+            found.update(dict.fromkeys(evaluator.definitions.of(symbol)))
+        if len(found) > FEW:
+            break
+    return tuple(found)
+
+
+def _defined_below(evaluator: Evaluator, cls: Symbol, name: str) -> Symbols:
+    found: dict[Symbol, None] = {}
+    for symbol in evaluator.program.functions(cls.unit.rules, name):
+        owner = evaluator.scopes.owner(symbol) if symbol.is_member else None
+        if owner is not None and owner.kind in CLASSES and evaluator.classes.distance(owner, cls):
+            found.update(dict.fromkeys(evaluator.definitions.of(symbol)))
+    return tuple(found)
+
+
+def _stored_in(evaluator: Evaluator, cls: Symbol, field: str) -> Symbols:
+    holders = evaluator.classes.holders(cls, field)
+    if not holders:
+        return ()
+    found: dict[Symbol, None] = {}
+    for store in _stores(evaluator, holders[0][0].cls, field):
+        for value in options(evaluator.evaluate(store.definition.value, store)):
+            for symbol in value.symbols if type(value) is Function else ():
+                if symbol.kind is Kind.FUNCTION:
+                    found.update(dict.fromkeys(evaluator.definitions.reached(symbol, store.unit)))
+    return tuple(found)
+
+
+def _stores(evaluator: Evaluator, cls: Symbol, field: str) -> Iterator[Symbol]:
+    rules = cls.unit.rules
+    evaluator.memo.note(reads.members(cls.name))
+    fields = [name for name, symbols in cls.members.items() if symbols[0].kind is Kind.VARIABLE]
+    names = [field, *([f"{POSITIONAL}{fields.index(field)}"] if field in fields else [])]
+    for name in names:
+        for store in evaluator.program.stores(rules, name):
+            holder = concrete(evaluator.evaluate(store.definition.type, store))
+            if type(holder) is Instance and evaluator.classes.distance(holder.cls, cls) is not None:
+                yield store

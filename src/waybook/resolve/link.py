@@ -1,0 +1,116 @@
+"""One file's facts to its rows: its entities and their structure here, its call sites in `sites.py`."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from waybook.model import Relation, Score
+from waybook.resolve.evaluator import Evaluator
+from waybook.resolve.facts import Body, Flag, Kind, Span, as_written
+from waybook.resolve.memo import TooDeep
+from waybook.resolve.rows import EdgeKey, EntityRow, Linked
+from waybook.resolve.sites import SiteLinker
+from waybook.resolve.symbols import CLASSES, MODULES, Symbol, Unit
+from waybook.resolve.values import Instance, concrete
+
+
+def link(evaluator: Evaluator, unit: Unit, body: Body) -> Linked:
+    linked = Linked()
+    structure = _StructureLinker(evaluator, linked)
+    for symbol, span in zip(unit.symbols, body.spans, strict=True):
+        if symbol.can_be_entity:
+            structure.link(symbol, span)
+    SiteLinker(evaluator, unit, linked).link(body.steps)
+    linked.reads = evaluator.memo.take_reads()
+    return linked
+
+
+class _StructureLinker:
+    def __init__(self, evaluator: Evaluator, linked: Linked) -> None:
+        self._evaluator = evaluator
+        self._definitions = evaluator.definitions
+        self._linked = linked
+
+    def link(self, symbol: Symbol, span: Span) -> None:
+        if symbol.parent is None:
+            path = symbol.unit.path
+            name = path.rpartition("/")[2]
+            self._linked.entities.append(
+                EntityRow(path, name, path, "file", 1, span.line_end, "", span.doc, path)
+            )
+            return
+        holder, doc, is_entity = symbol.parent, span.doc, True
+        with suppress(TooDeep):
+            is_entity = symbol in self._definitions.of(symbol)
+            holder = self._evaluator.scopes.owner(symbol) or holder
+            if symbol.unit.rules.shared_scope and symbol.kind is Kind.FUNCTION and is_entity:
+                prototype = self._definitions.prototype(symbol)
+                doc = (prototype.definition.doc if prototype else "") or doc
+            if symbol.kind in CLASSES or symbol.definition.bases:
+                self._link_class(symbol, span.line_start)
+            if symbol.kind is Kind.FUNCTION and symbol.is_member and holder.kind not in MODULES:
+                self._link_overrides(symbol, holder, span.line_start)
+        if is_entity:
+            self._add_entity(symbol, holder, span, doc)
+
+    def _add_entity(self, symbol: Symbol, holder: Symbol, span: Span, doc: str) -> None:
+        is_method = symbol.kind is Kind.FUNCTION and symbol.is_member and holder.kind is not Kind.NAMESPACE
+        if holder.kind is Kind.FILE or not holder.can_be_entity:
+            holder = symbol.unit.root
+        name, rules = symbol.qualified_name(), symbol.unit.rules
+        family = f"{holder.id} {symbol.name if holder.kind in CLASSES else name}"
+        spans_files = (
+            rules.overloading and symbol.kind is Kind.FUNCTION and not symbol.flags & Flag.FILE_LOCAL
+        )
+        if spans_files and holder.kind is Kind.FILE and self._has_one_definition(symbol):
+            family = name
+        kind = "method" if is_method else symbol.kind.value
+        lines = span.line_start, span.line_end
+        self._linked.entities.append(
+            EntityRow(symbol.id, as_written(symbol.name), name, kind, *lines, span.signature, doc, family)
+        )
+        self._edge(holder, symbol, "contains", span.line_start)
+
+    def _has_one_definition(self, function: Symbol) -> bool:
+        """False for a `main`: namesakes in several programs are rivals, not overloads."""
+        with suppress(TooDeep):
+            prototype = self._definitions.prototype(function)
+            return prototype is not None and len(self._definitions.of(prototype)) == 1
+        return False
+
+    def _link_class(self, cls: Symbol, line: int) -> None:
+        classes = self._evaluator.classes
+        for base in map(concrete, classes.bases(cls)):
+            if type(base) is Instance and base.cls.can_be_entity:
+                self._edge(cls, base.cls, "inherits", line)
+        for ancestor in classes.lineage(cls).ancestors[1:]:
+            if ancestor.cls.can_be_entity:
+                self._linked.ancestry.add((cls.id, ancestor.cls.id))
+        for method, base_method in self._definitions.supplied_by_mixins(cls):
+            self._take_over(method, base_method, cls)
+
+    def _link_overrides(self, method: Symbol, cls: Symbol, line: int) -> None:
+        name = method.name
+        if method not in self._evaluator.classes.declared(cls, name):
+            return  # its prototype in the class speaks for it
+        overridden = self._definitions.overridden(method, cls)
+        for base in overridden:
+            self._take_over(method, base, cls)
+        owner = self._evaluator.scopes.owner
+        hidden = {
+            far for near in overridden for far in self._definitions.overridden(near, owner(near) or cls)
+        }
+        for base in overridden:
+            if base not in hidden and base.can_be_entity:
+                for source in self._definitions.of(method):
+                    for target in self._definitions.of(base):
+                        self._edge(source, target, "overrides", line)
+
+    def _take_over(self, method: Symbol, base: Symbol, cls: Symbol) -> None:
+        if base.can_be_entity and cls.can_be_entity:
+            for source in self._definitions.of(method):
+                for target in self._definitions.of(base):
+                    self._linked.overriders.add((target.id, source.id, cls.id))
+
+    def _edge(self, source: Symbol, target: Symbol, relation: Relation, line: int) -> None:
+        self._linked.add_edge(EdgeKey(source.id, target.id, relation, None, None), Score.SURE, line)

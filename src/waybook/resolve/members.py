@@ -1,0 +1,185 @@
+"""`value.name`, for every kind of value."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from waybook.resolve.facts import MODULE_VALUE, Flag, Kind
+from waybook.resolve.scopes import Symbols
+from waybook.resolve.symbols import Symbol
+from waybook.resolve.values import (
+    EXTERNAL,
+    FOREIGN,
+    NULL,
+    SELF,
+    Atom,
+    ClassOf,
+    Function,
+    Instance,
+    Module,
+    Shape,
+    SuperOf,
+    Union,
+    Value,
+    Var,
+    concrete,
+    options,
+    qualify,
+    store,
+    substitute,
+    union,
+    weaken,
+)
+
+if TYPE_CHECKING:
+    from waybook.resolve.evaluator import Evaluator
+
+Seen = list[Symbol] | None  # collects the symbols that a name turned out to mean
+_ON_CLASS = Flag.STATIC | Flag.CLASS_BOUND
+
+
+class Members:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+
+    def of(self, base: Value, name: str, scope: Symbol, types: bool = False, seen: Seen = None) -> Value:
+        if base is None or base is NULL:
+            return None
+        if type(base) is Instance or type(base) is Var:
+            known = concrete(base)
+            if type(known) is Instance:
+                return self._of_object(known, base, name, types, seen, virtual=True)
+            return self.of(known, name, scope, types, seen)
+        if type(base) is Atom:
+            return base
+        if type(base) is Module:
+            return self._of_module(base.symbol, name, scope, types, seen)
+        if type(base) is ClassOf:
+            known = concrete(base.instance)
+            if type(known) is Instance:
+                return self._of_object(known, base, name, types, seen, virtual=base.open)
+            return union(self._of_other_class(option, name, scope, types, seen) for option in options(known))
+        if type(base) is SuperOf:
+            instance = self._evaluator.classes.generic_instance(base.cls)
+            return self._of_object(instance, base.receiver, name, types, seen, virtual=False, skip=base.cls)
+        if type(base) is Union:
+            found = [self.of(option, name, scope, types, seen) for option in base.options]
+            return union(value for value in found if value is not None)
+        if type(base) is Shape:
+            return store(base.values[base.names.index(name)]) if name in base.names else None
+        if type(base) is Function:
+            symbols = self._evaluator.classes.declared(base.symbols[-1], name)
+            symbols = self._evaluator.scopes.expand(symbols, types)
+            if symbols:
+                return self._evaluator.value_of(symbols, seen)
+            return scope.unit.rules.function_member(base, name)
+        return FOREIGN
+
+    def _of_other_class(self, instance: Value, name: str, scope: Symbol, types: bool, seen: Seen) -> Value:
+        if type(instance) in (Instance, Var):
+            return self.of(ClassOf(instance, open=True), name, scope, types, seen)
+        return instance if type(instance) is Atom else None
+
+    def _of_module(self, module: Symbol, name: str, scope: Symbol, types: bool, seen: Seen) -> Value:
+        if symbols := self._evaluator.scopes.exported(module, name, scope.unit, types):
+            return self._evaluator.value_of(symbols, seen)
+        self._evaluator.memo.note(MODULE_VALUE)
+        if whole := self._evaluator.scopes.expand(module.members.get(MODULE_VALUE, ()), types):
+            return self.of(self._evaluator.value_of(whole), name, scope, types, seen)
+        is_global = module.kind is Kind.FILE and module.unit.rules.shared_scope
+        return EXTERNAL if module.unit.external or is_global else None
+
+    def _of_object(
+        self,
+        instance: Instance,
+        receiver: Value,
+        name: str,
+        types: bool,
+        seen: Seen,
+        virtual: bool,
+        skip: Symbol | None = None,
+    ) -> Value:
+        classes = self._evaluator.classes
+        holders = classes.holders(instance.cls, name)
+        if skip is not None:
+            holders = tuple(holder for holder in holders if holder[0].cls is not skip)
+        if not holders:
+            if classes.lineage(instance.cls).open:
+                return EXTERNAL if instance.cls.unit.external else FOREIGN
+            return None
+        fallback: Value = None
+        for holder, declared in self._most_telling(holders, on_class=type(receiver) is ClassOf):
+            symbols = self._evaluator.scopes.expand(declared, types)
+            if not symbols:
+                continue
+            holder = classes.holder_for(instance, holder)
+            if symbols[0].kind is Kind.FUNCTION and not symbols[0].flags & Flag.PROPERTY:
+                if seen is not None:
+                    seen += symbols[:1]
+                methods = tuple(symbol for symbol in symbols if symbol.kind is Kind.FUNCTION)
+                return Function(
+                    methods, receiver, holder, instance.cls if virtual else None, instance.inferred
+                )
+            value = self._field(symbols, holder, receiver, seen)
+            if value is not None and value is not NULL:
+                value = qualify(value, 0, instance.const) if _is_whole(value) else value
+                return weaken(value) if instance.inferred else value
+            fallback = value
+            if symbols[0].definition.type is not None or symbols[0].kind is not Kind.VARIABLE:
+                break
+        return None if fallback is NULL else fallback
+
+    @staticmethod
+    def _most_telling(
+        holders: tuple[tuple[Instance, Symbols], ...], on_class: bool
+    ) -> tuple[tuple[Instance, Symbols], ...]:
+        """Put a declaration before a mere assignment, and keep class members apart from objects'."""
+        first = holders[0][1]
+        if len(first) == 1 and (len(holders) == 1 or _is_declared(first[0])):
+            return holders
+        ranked = []
+        for holder, symbols in holders:
+            fitting = [s for s in symbols if bool(s.flags & _ON_CLASS) == on_class]
+            if fitting and not holder.cls.unit.rules.overloading and any(map(_is_declared, fitting)):
+                symbols = tuple(fitting)
+            declared = tuple(filter(_is_declared, symbols))
+            is_assignment = not declared and all(s.flags & Flag.ASSIGNED for s in symbols)
+            is_typed = any(s.kind is Kind.VARIABLE or s.flags & Flag.PROPERTY for s in declared)
+            ranked.append((0 if is_typed or not is_assignment else 1, holder, declared or symbols))
+        if not any(rank == 0 and _is_declared(symbols[0]) for rank, _, symbols in ranked):
+            return tuple((holder, symbols) for _, holder, symbols in ranked)
+        return tuple((holder, symbols) for _, holder, symbols in sorted(ranked, key=lambda row: row[0]))
+
+    def _field(self, symbols: Symbols, holder: Instance, receiver: Value, seen: Seen) -> Value:
+        evaluator, first = self._evaluator, symbols[0]
+        bindings = evaluator.classes.bindings(holder)
+        bindings[SELF] = receiver.instance if type(receiver) is ClassOf else receiver
+        if first.kind is Kind.FUNCTION:
+            if seen is not None:
+                seen.append(first)
+            if type(receiver) is ClassOf and not first.flags & _ON_CLASS:
+                return FOREIGN  # the property object itself
+            return store(substitute(evaluator.declared_value(first), bindings))
+        value = substitute(evaluator.value_of(symbols, seen), bindings)
+        if first.kind is not Kind.VARIABLE:
+            return value
+        if any(symbol.flags & Flag.ASSIGNED for symbol in symbols):
+            return store(value)
+        if type(value) is Function and not value.stored:
+            return replace(value, receiver=receiver, inferred=True)  # `alias = method` in a class body
+        getter = first.unit.rules.descriptor_method
+        if getter and type(value) is Instance and evaluator.classes.holders(value.cls, getter):
+            args = (NULL, receiver) if type(receiver) is ClassOf else (receiver, ClassOf(receiver))
+            return evaluator.calls.invoke(value, getter, args, first)
+        return value
+
+
+def _is_declared(symbol: Symbol) -> bool:
+    return symbol.kind is not Kind.VARIABLE or symbol.definition.type is not None
+
+
+def _is_whole(value: Value) -> bool:
+    """A field held by value shares its object's constness; one behind a pointer does not."""
+    return type(value) is Instance and not value.pointer

@@ -1,0 +1,110 @@
+"""Memoisation that records what each result read, and gives the same results in any order of asking.
+
+Both matter for updates: a file is resolved again when something that it read has changed, and what it
+then gets must equal what a rebuild would give it.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import Any, Final, TypeVar, TypeVarTuple
+
+T = TypeVar("T")
+Args = TypeVarTuple("Args")
+Key = tuple[Any, ...]
+
+MAX_DEPTH: Final = 80  # nested look-ups; real code needs under half of it
+_NO_CYCLE: Final = sys.maxsize
+
+
+class TooDeep(Exception):
+    """The question needs more than `MAX_DEPTH` nested look-ups, and is given up as a whole."""
+
+
+class _Entry:
+    __slots__ = ("cycle", "height", "low", "reads", "value")
+
+    def __init__(self) -> None:
+        self.value: Any = None
+        self.reads: list[str | _Entry] = []
+        self.height = 0
+        self.low = _NO_CYCLE  # the earliest unfinished question that this one ran into
+        self.cycle: frozenset[Key] | None = None  # every question on a cycle below this one
+
+
+class Memo:
+    """A question that depends on itself gets None the second time round.
+
+    Answers inside such a cycle depend on where it was entered. So they last only until the question that
+    entered it is finished, and that question's answer is reused only from outside the cycle.
+    """
+
+    def __init__(self) -> None:
+        self._done: dict[Key, _Entry] = {}
+        self._open: dict[Key, int] = {}
+        self._provisional: dict[Key, _Entry] = {}
+        self._current = _Entry()
+        self._asked = 0
+
+    def note(self, key: str) -> None:
+        """Record that the current question read `key`, whether or not it found anything there."""
+        self._current.reads.append(key)
+
+    def get(self, compute: Callable[[*Args], T], *args: *Args) -> T | None:
+        key = (compute, *args)
+        asker = self._current
+        entry = self._done.get(key)
+        if entry is None or (entry.cycle is not None and not entry.cycle.isdisjoint(self._open)):
+            if key in self._open:
+                asker.low = min(asker.low, self._open[key])
+                return None
+            entry = self._provisional.get(key) or self._compute(key)
+            asker.low = min(asker.low, entry.low)
+        if entry.height >= asker.height:
+            asker.height = entry.height + 1
+        if entry.cycle is not None:
+            asker.cycle = entry.cycle if asker.cycle is None else asker.cycle | entry.cycle
+        asker.reads.append(entry)
+        # A cached answer counts for the depth that it took, or the budget would depend on the cache.
+        if entry.height + len(self._open) > MAX_DEPTH:
+            raise TooDeep
+        value: T = entry.value
+        return value
+
+    def _compute(self, key: Key) -> _Entry:
+        if len(self._open) > MAX_DEPTH:
+            raise TooDeep
+        asker, entry = self._current, _Entry()
+        self._current = entry
+        self._asked = self._open[key] = number = self._asked + 1
+        earlier = len(self._provisional)
+        try:
+            entry.value = key[0](*key[1:])
+        except BaseException:
+            asker.reads.append(entry)
+            self._provisional.clear()
+            raise
+        finally:
+            del self._open[key]
+            self._current = asker
+        if entry.low != _NO_CYCLE:
+            entry.cycle = (entry.cycle or frozenset()) | {key}
+        if entry.low < number:
+            self._provisional[key] = entry
+            return entry
+        while len(self._provisional) > earlier:
+            self._provisional.popitem()
+        entry.low = _NO_CYCLE
+        self._done[key] = entry
+        return entry
+
+    def take_reads(self) -> set[str]:
+        """Every key read since the last call, directly or through a cached answer."""
+        pending, self._current = [self._current], _Entry()
+        seen: set[str | _Entry] = set()
+        while pending:
+            fresh = set(pending.pop().reads) - seen
+            seen |= fresh
+            pending += [read for read in fresh if type(read) is _Entry]
+        return {read for read in seen if type(read) is str}

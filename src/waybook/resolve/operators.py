@@ -1,0 +1,169 @@
+"""The operators that every language's lowering can use in an `Op`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Final
+
+from waybook.resolve.facts import Flag, Kind, Op
+from waybook.resolve.rules import Operator
+from waybook.resolve.symbols import Symbol
+from waybook.resolve.values import (
+    EXTERNAL,
+    FOREIGN,
+    NULL,
+    Atom,
+    ClassOf,
+    Function,
+    Instance,
+    Module,
+    Union,
+    Value,
+    Var,
+    concrete,
+    options,
+    store,
+    union,
+    weaken,
+)
+
+if TYPE_CHECKING:
+    from waybook.resolve.evaluator import Evaluator
+
+
+def for_each_option(rule: Callable[[Evaluator, Value, Op, Symbol], Value]) -> Operator:
+    """An operator that applies `rule` to each type that its first operand may have."""
+
+    def operator(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+        value = evaluator.evaluate(op.operands[0], scope)
+        if type(value) is Union:
+            return union([rule(evaluator, option, op, scope) for option in value.options])
+        return None if value is None else rule(evaluator, value, op, scope)
+
+    return operator
+
+
+def _tuple_args(value: Value) -> tuple[Value, ...]:
+    if type(value) is Instance and value.cls.unit.external and value.cls.name in value.cls.unit.rules.tuples:
+        return value.args
+    return ()
+
+
+def _contents(value: Value) -> Value:
+    """What external code holds may be the repository's own."""
+    return FOREIGN if value is EXTERNAL else store(value)
+
+
+def index(evaluator: Evaluator, base: Value, op: Op, scope: Symbol) -> Value:
+    """`base[key]`; `op.key` is the key, if it is a literal number."""
+    known = concrete(base)
+    if type(known) is ClassOf:
+        return known  # a generic class given its arguments
+    args = _tuple_args(known)
+    if op.key is not None and -len(args) <= op.key < len(args):
+        return store(args[op.key])
+    keys = tuple(evaluator.evaluate(key, scope) for key in op.operands[1:]) or (None,)
+    return _contents(evaluator.calls.invoke(base, scope.unit.rules.index_method, keys, scope))
+
+
+def element(evaluator: Evaluator, container: Value, op: Op, scope: Symbol) -> Value:
+    """What a loop over `container` gives; when unpacking, `op.key` is the position."""
+    args = _tuple_args(concrete(container))
+    if op.key is not None and op.key < len(args):
+        return store(args[op.key])
+    for method in scope.unit.rules.iteration:
+        container = evaluator.calls.invoke(container, method, (), scope)
+    return _contents(container)
+
+
+def _awaited(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value:
+    if type(value) is Instance and value.cls.unit.external and value.cls.name in scope.unit.rules.futures:
+        return value.args[-1] if value.args else None
+    return FOREIGN if value is EXTERNAL else value
+
+
+def _class_of(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value:
+    return value if type(value) is Atom else ClassOf(value, open=True)
+
+
+def _returned(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value:
+    signature = evaluator.calls.signature_of(value)
+    return signature.returns if signature else None
+
+
+def _parameter(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    signature = evaluator.calls.signature_of(evaluator.evaluate(op.operands[0], scope))
+    position = op.key or 0
+    return signature.params[position] if signature and position < len(signature.params) else None
+
+
+def _assigned(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """A declared variable just after an assignment: the value's type, if that says more."""
+    declared, value = (evaluator.evaluate(operand, scope) for operand in op.operands)
+    if type(value) is Instance and type(declared) is Instance and value.cls is declared.cls:
+        return declared if declared.args else value
+    if declared is None or type(declared) is Atom:
+        return declared if value is None or value is NULL else value
+    if type(value) is Instance and not value.cls.unit.external:
+        return value if op.key or type(declared) is Union else declared
+    return declared
+
+
+def _narrowed(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """A variable once a test has shown it to be of the second operand's type."""
+    before, tested = (evaluator.evaluate(operand, scope) for operand in op.operands)
+    if tested is None:
+        return before
+    kept = [option for option in options(before) if _is_one_of(evaluator, option, tested)]
+    more = [t for t in options(tested) if not any(_is_one_of(evaluator, option, t) for option in kept)]
+    return union([*kept, *more])
+
+
+def _excluded(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """A variable once a test has shown it not to be of the second operand's type."""
+    before, tested = (evaluator.evaluate(operand, scope) for operand in op.operands)
+    if type(before) is not Union:
+        return before
+    return union(option for option in before.options if not _is_one_of(evaluator, option, tested))
+
+
+def _is_one_of(evaluator: Evaluator, value: Value, classes: Value) -> bool:
+    known = concrete(value)
+    return type(known) is Instance and any(
+        type(cls) is Instance and evaluator.classes.distance(known.cls, cls.cls) is not None
+        for cls in options(classes)
+    )
+
+
+def instance_of(value: Value) -> Value:
+    """An object of the class that `value` is."""
+    if type(value) is ClassOf:
+        return value.instance
+    if type(value) is Union:
+        return union(map(instance_of, value.options))
+    if type(value) is Function and value.symbols[0].flags & Flag.BUILDS:
+        return Instance(value.symbols[0])
+    if type(value) is Module:
+        return None
+    if type(value) is Instance and value.cls.kind is Kind.OBJECT:
+        return value  # an object that serves as a prototype
+    if type(value) is Var:
+        return instance_of(value.bound)
+    return value if type(value) is Atom else None
+
+
+OPERATORS: Final[dict[str, Operator]] = {
+    "null": lambda evaluator, op, scope: NULL,
+    "external": lambda evaluator, op, scope: EXTERNAL,
+    "inferred": lambda evaluator, op, scope: weaken(evaluator.evaluate(op.operands[0], scope)),
+    "instance": lambda evaluator, op, scope: instance_of(evaluator.evaluate(op.operands[0], scope)),
+    "index": for_each_option(index),
+    "element": for_each_option(element),
+    "await": for_each_option(_awaited),
+    "class of": for_each_option(_class_of),
+    "returned": for_each_option(_returned),
+    "parameter": _parameter,
+    "assigned": _assigned,
+    "narrowed": _narrowed,
+    "excluded": _excluded,
+}

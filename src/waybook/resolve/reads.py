@@ -1,0 +1,82 @@
+"""The keys that resolving a file reads, and the keys that a change to the repository touches.
+
+A definition's key is its bare name. The other kinds carry a prefix that no identifier has.
+"""
+
+from __future__ import annotations
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Set
+
+from msgspec import msgpack, structs
+
+from waybook.resolve.facts import CONSTRUCTOR, Flag, last_name
+from waybook.resolve.symbols import MODULES, Unit
+
+
+def file(path: str) -> str:
+    return f"file {path}"
+
+
+def file_name(name: str) -> str:
+    return f"name {name}"
+
+
+def folder(path: str) -> str:
+    return f"folder {path}"
+
+
+def includes(path: str) -> str:
+    return f"includes {path}"
+
+
+def members(class_name: str) -> str:
+    return f"members {class_name}"
+
+
+def member(class_name: str, name: str) -> str:
+    """Constructors all share one name, so theirs is read together with the class's."""
+    return members(class_name) if name == CONSTRUCTOR else name
+
+
+def folders_of(paths: Iterable[str]) -> set[str]:
+    found: set[str] = set()
+    for path in paths:
+        while (path := posixpath.dirname(path)) and path not in found:
+            found.add(path)
+    return found
+
+
+def touched_by_listing(before: Set[str], after: Set[str]) -> set[str]:
+    """What adding and removing files touches."""
+    keys = {folder(path) for path in folders_of(before) ^ folders_of(after)}
+    for path in before ^ after:
+        keys |= {file(path), file_name(posixpath.basename(path))}
+    return keys
+
+
+def touched_by_edit(before: Unit | None, after: Unit | None) -> set[str]:
+    """What changing one file's interface touches."""
+    old, new = _fingerprints(before), _fingerprints(after)
+    return {key for key in old.keys() | new.keys() if old.get(key) != new.get(key)}
+
+
+def _fingerprints(unit: Unit | None) -> dict[str, list[int]]:
+    prints: dict[str, list[int]] = defaultdict(list)
+    if unit is None:
+        return prints
+    prints[includes(unit.path)].append(hash(tuple(unit.interface.includes)))
+    # A symbol's print takes in those around it: whoever holds a member can reach its class unnoted.
+    around = [hash(unit.interface.language)]
+    for symbol, local_id in zip(unit.symbols[1:], unit.local_ids()[1:], strict=True):
+        definition = symbol.definition
+        encoded = msgpack.encode(structs.replace(definition, parent=0))
+        around.append(hash((around[definition.parent], local_id, encoded)))
+        if not symbol.flags & Flag.CONSTRUCTOR or symbol.name != last_name(definition.owner):
+            prints[symbol.name].append(around[-1])
+        if definition.owner is not None:
+            prints[members(last_name(definition.owner))].append(around[-1])
+        elif symbol.parent is not None and symbol.parent.kind not in MODULES:
+            prints[members(symbol.parent.name)].append(around[-1])
+    return prints

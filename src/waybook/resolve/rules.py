@@ -1,0 +1,104 @@
+"""What a language tells the resolver. The defaults suit a language with one module a file."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar, Final
+
+from waybook.resolve.facts import Call, Flag, Interface, Op
+from waybook.resolve.values import FOREIGN, Function, Instance, Value
+
+if TYPE_CHECKING:
+    from waybook.resolve.evaluator import Evaluator
+    from waybook.resolve.program import Program
+    from waybook.resolve.symbols import Symbol, Unit
+
+Operator = Callable[["Evaluator", Op, "Symbol"], Value]
+
+UNSURE: Final = 2.0  # the cost of passing an argument whose type is not known
+MISMATCH: Final = 100.0  # the cost of passing one that does not fit
+
+
+class Rules(ABC):
+    """One instance serves all the dialects that can call each other."""
+
+    separator: ClassVar[str] = "."
+    shared_scope: ClassVar[bool] = False  # files declare into common namespaces, and do not import names
+    implicit_receiver: ClassVar[bool] = False  # a bare name can be a member of the enclosing class
+    explicit_receiver: ClassVar[bool] = False  # a method taken from its class wants the receiver first
+    merges_declarations: ClassVar[bool] = False  # same-named classes and namespaces of a scope are one
+    inherits_constructors: ClassVar[bool] = True
+    mixins: ClassVar[bool] = True  # one base can supply the method that another base declares
+    overloading: ClassVar[bool] = False  # same-named functions are different functions
+    call_method: ClassVar[str] = ""  # what calling an object runs
+    index_method: ClassVar[str] = ""  # what subscripting an object runs
+    descriptor_method: ClassVar[str] = ""  # what reading a class attribute that holds an object runs
+    unknown_generic: ClassVar[str] = ""  # the prelude class that stands for any external generic one
+    iteration: ClassVar[tuple[str, ...]] = ()  # the methods that lead from a container to an element
+    tuples: ClassVar[frozenset[str]] = frozenset()  # prelude classes with one type argument a position
+    futures: ClassVar[frozenset[str]] = frozenset()  # prelude classes that `await` unwraps
+    factories: ClassVar[frozenset[str]] = frozenset()  # prelude functions that build their type argument
+    builtins: ClassVar[frozenset[str]] = frozenset()  # further names that need no import or definition
+    operators: ClassVar[Mapping[str, Operator]] = {}
+
+    @abstractmethod
+    def prelude(self) -> Interface:
+        """The standard wrappers and containers, declared in the language itself."""
+
+    @abstractmethod
+    def find_module(self, program: Program, importer: Unit, spec: str) -> Symbol | None:
+        """The module that `spec` names, or None if it is outside the repository."""
+
+    def undeclared(self, evaluator: Evaluator, name: str, viewer: Unit) -> Sequence[Symbol]:
+        """What a bare name means when neither the file nor the prelude declares it."""
+        return ()
+
+    def missing_export(self, evaluator: Evaluator, module: Symbol, name: str) -> Sequence[Symbol]:
+        """What `module.name` means when the module does not declare it."""
+        return ()
+
+    def function_member(self, function: Function, name: str) -> Value:
+        """`function.name`, where the source does not give the function that member."""
+        return FOREIGN
+
+    def linearise(self, lineages: Sequence[Sequence[Instance]]) -> list[Instance]:
+        """A class's ancestors in look-up order, from each base's own lineage."""
+        ancestors: dict[Symbol, Instance] = {}
+        for lineage in lineages:
+            for ancestor in lineage:
+                ancestors.setdefault(ancestor.cls, ancestor)
+        return list(ancestors.values())
+
+    def implicit_type_params(self, evaluator: Evaluator, cls: Symbol) -> Sequence[Value]:
+        """The type variables of a class that lists none."""
+        return ()
+
+    def external_result(self, call: Call) -> Value:
+        """What calling external code gives."""
+        return FOREIGN
+
+    def more_overloads(
+        self, evaluator: Evaluator, name: str, args: Sequence[Value], scope: Symbol
+    ) -> Sequence[Symbol]:
+        """Functions that a call by bare name finds through its arguments."""
+        return ()
+
+    def conversion_cost(self, evaluator: Evaluator, arg: Value, param: Value) -> float:
+        """How badly `arg` fits `param`: overload choice takes the lowest sum."""
+        return evaluator.overloads.structural_cost(arg, param)
+
+    def same_signature(self, evaluator: Evaluator, first: Symbol, second: Symbol) -> bool:
+        """Whether two same-named functions would be one, if they were in one scope."""
+        return True
+
+    def can_be_overridden(self, evaluator: Evaluator, method: Symbol) -> bool:
+        return not method.flags & Flag.CONSTRUCTOR
+
+    def is_hook(self, method: Symbol) -> bool:
+        """Whether a framework, rather than the language itself, would call this override."""
+        return True
+
+    def overload_suffix(self, symbol: Symbol) -> str:
+        """What tells a definition from same-named ones in its id."""
+        return ""

@@ -1,0 +1,293 @@
+"""A file's steps to edges: calls, callbacks, handoffs, references and imports."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+
+from waybook.model import Relation, Score, Via
+from waybook.resolve import facts
+from waybook.resolve.calls import Choice, Outcome
+from waybook.resolve.evaluator import Evaluator
+from waybook.resolve.facts import CONSTRUCTOR, Call, Expr, Flag, Kind, Member, Name, Role, Slot, Step
+from waybook.resolve.indirect import FEW, Indirect
+from waybook.resolve.memo import TooDeep
+from waybook.resolve.rows import EdgeKey, Linked
+from waybook.resolve.symbols import CALLABLES, MODULES, Symbol, Unit
+from waybook.resolve.values import (
+    EXTERNAL,
+    FOREIGN,
+    ClassOf,
+    Function,
+    Instance,
+    Module,
+    Union,
+    Value,
+    concrete,
+    options,
+)
+
+
+class SiteLinker:
+    def __init__(self, evaluator: Evaluator, unit: Unit, linked: Linked) -> None:
+        self._evaluator = evaluator
+        self._indirect = Indirect(evaluator)
+        self._unit = unit
+        self._linked = linked
+        self._built: dict[int, tuple[list[Symbol], int]] = {}  # step -> the classes it builds, and its line
+        self._steps: Sequence[Step] = ()
+        self._scope = unit.root
+        self._sources: list[str] = []
+        self._line = 0
+
+    def link(self, steps: Sequence[Step]) -> None:
+        evaluator = self._evaluator
+        handlers: dict[Role, Callable[[Expr], Value]] = {
+            Role.VALUE: lambda expr: evaluator.evaluate(expr, self._scope),
+            Role.CALL: self._call,
+            Role.USE: lambda expr: self._name(expr, passed=True),
+            Role.TOUCH: self._name,
+            Role.TYPE: lambda expr: self._name(expr, types=True),
+            Role.IMPORT: self._import,
+            Role.ESCAPE: self._escape,
+        }
+        self._steps, evaluator.slots = steps, []
+        owner = -1
+        for step in steps:
+            self._line = step.line
+            try:
+                if step.owner != owner:
+                    self._enter(self._unit.symbols[step.owner])
+                    owner = step.owner
+                value = handlers[step.role](step.expr)
+            except (TooDeep, RecursionError):
+                value = None
+                if type(step.expr) is Call:
+                    self._unresolved(facts.last_name(step.expr.callee))
+            evaluator.slots.append(value)
+
+    def _enter(self, scope: Symbol) -> None:
+        self._scope = source = scope
+        while source.parent is not None and not source.can_be_entity:
+            source = source.parent
+        self._sources = [symbol.id for symbol in self._evaluator.definitions.of(source)]
+
+    def _edge(
+        self,
+        target: Symbol,
+        relation: Relation,
+        score: float,
+        via: Via | None = None,
+        receiver: Symbol | None = None,
+    ) -> None:
+        if target.can_be_entity:
+            cls = receiver.id if receiver is not None and receiver.can_be_entity else None
+            for source in self._sources:
+                if relation == "calls" or source != target.id:
+                    self._linked.add_edge(EdgeKey(source, target.id, relation, via, cls), score, self._line)
+
+    def _unresolved(self, name: str) -> None:
+        self._linked.unresolved += [
+            (source, facts.as_written(name), self._line) for source in self._sources[:1]
+        ]
+
+    def _call(self, call: Expr) -> Value:
+        assert type(call) is Call
+        outcome = Outcome()
+        callee, result = self._evaluator.call(call, self._scope, outcome)
+        several = len(outcome.choices) > 1 and type(callee) is Union
+        for choice in outcome.choices:
+            self._link_choice(choice, several)
+        if outcome.built:
+            self._link_built(outcome.built)
+        elif not outcome.choices:
+            self._link_unbound(call, callee)
+        if self._built:
+            for arg in call.args:
+                self._escape(arg)
+            runs_outside = all(choice.symbols[0].unit.external for choice in outcome.choices)
+            if runs_outside and type(call.callee) is Member:
+                self._escape(call.callee.base)  # as in `Worker().start()`
+        return result
+
+    def _link_choice(self, choice: Choice, several: bool) -> None:
+        function, definitions = choice.function, self._evaluator.definitions
+        targets = dict.fromkeys(
+            t for symbol in choice.symbols for t in definitions.reached(symbol, self._unit)
+        )
+        score = Score.INFERRED if function.inferred or several else Score.SURE
+        if len(targets) > 1:
+            score = Score.POSSIBLE if self._are_variants(list(targets)) else _guess_score(len(targets))
+        elif self._unit.rules.shared_scope and function.holder is None:
+            if choice.symbols[0].unit not in self._evaluator.scopes.visible_units(self._unit):
+                score = min(score, Score.POSSIBLE)
+        if score <= Score.GUESS:
+            self._unresolved(choice.symbols[0].name)
+        for target in targets:
+            if function.stored:
+                self._edge(target, "calls", min(score, Score.CALLBACK), "callback", function.virtual)
+            else:
+                self._edge(target, "calls", score, "direct", function.virtual)
+        if function.virtual is not None and choice.symbols[0].unit.external:
+            self._link_subclass_methods(function.virtual, choice.symbols[0].name)
+
+    def _are_variants(self, targets: list[Symbol]) -> bool:
+        """Whether they are one function in several builds, rather than overloads that could not be told apart."""
+        first, *others = [target for target in targets if target.kind is Kind.FUNCTION] or targets[:1]
+        return all(self._unit.rules.same_signature(self._evaluator, first, other) for other in others)
+
+    def _link_built(self, built: list[ClassOf]) -> None:
+        classes = []
+        for cls in built:
+            instance = concrete(cls.instance)
+            if type(instance) is Instance and instance.cls.can_be_entity:
+                sure = not (cls.open or instance.inferred or len(built) > 1)
+                self._edge(instance.cls, "instantiates", Score.SURE if sure else Score.INFERRED)
+                classes.append(instance.cls)
+        if classes:
+            self._built[len(self._evaluator.slots)] = classes, self._line
+
+    def _link_unbound(self, call: Call, callee: Value) -> None:
+        name = facts.last_name(call.callee)
+        if callee is EXTERNAL or type(callee) is ClassOf or name == CONSTRUCTOR:
+            return
+        if self._link_wrapper(call.callee):
+            return
+        receiver = None
+        if type(call.callee) is Member:
+            receiver = self._evaluator.evaluate(call.callee.base, self._scope)
+        elif type(call.callee) is Name and self._unit.rules.implicit_receiver and callee is not None:
+            receiver = self._evaluator.receiver(self._scope)
+        known = concrete(receiver.instance if type(receiver) is ClassOf else receiver)
+        if type(known) is Instance:
+            for target in self._indirect.stored_in(known.cls, name):
+                self._edge(target, "calls", Score.CALLBACK, "callback")
+            if self._link_subclass_methods(known.cls, name):
+                return
+            is_inherited = not self._evaluator.classes.holders(known.cls, name)
+            if callee is FOREIGN and is_inherited:
+                return
+        defined = bool(self._evaluator.program.functions(self._unit.rules, name))
+        if type(call.callee) is Name and callee is None and not defined:
+            if not self._evaluator.scopes.lookup(name, self._scope, False)[0]:
+                return  # nothing in the repository has that name, so it is external
+        elif callee is FOREIGN and type(call.callee) is Member and not defined:
+            return
+        self._unresolved(name)
+        if callee is None and defined:
+            self._guess(call, name, known)
+
+    def _link_wrapper(self, callee: Expr | None) -> bool:
+        """Calling `f = memo(() => ...)` runs the function that it wraps."""
+        seen: list[Symbol] = []
+        self._evaluator.named(callee, self._scope, seen=seen)
+        wrappers = [symbol for symbol in seen if symbol.flags & Flag.WRAPS]
+        for wrapper in wrappers:
+            self._edge(wrapper, "calls", Score.INFERRED, "direct")
+        return bool(wrappers)
+
+    def _link_subclass_methods(self, cls: Symbol, name: str) -> bool:
+        """A method that only subclasses define is still reached through their base."""
+        targets = self._indirect.defined_below(cls, name)
+        for target in targets:
+            self._edge(target, "calls", self._indirect.spread_score(len(targets)), "dispatch")
+        return bool(targets)
+
+    def _guess(self, call: Call, name: str, receiver: Value) -> None:
+        if type(call.callee) is Name:
+            if self._evaluator.scopes.lookup(name, self._scope, False)[0]:
+                return  # a variable: its name says nothing of what it holds
+        elif type(call.callee) is not Member:
+            return
+        as_method = type(call.callee) is Member and type(receiver) is not Module
+        guesses = self._indirect.named(self._unit.rules, name, as_method)
+        for target in guesses if len(guesses) <= FEW else ():
+            self._edge(target, "calls", _guess_score(len(guesses)), "direct")
+
+    def _name(self, expr: Expr, passed: bool = False, types: bool = False) -> Value:
+        seen: list[Symbol] = []
+        value = self._evaluator.named(expr, self._scope, types, seen)
+        score = Score.INFERRED if type(value) is Function and value.inferred else Score.SURE
+        if passed:
+            for option in options(value):
+                if type(option) is Function and not option.stored:
+                    self._link_callback(option)
+        for symbol in seen:
+            if symbol.kind in MODULES or (passed and symbol.kind in CALLABLES and type(value) is Function):
+                continue
+            for target in self._evaluator.definitions.reached(symbol, self._unit):
+                if target.flags & Flag.PROPERTY:
+                    self._link_getter(expr, target)
+                else:
+                    self._edge(target, "references", score)
+        return value
+
+    def _link_getter(self, expr: Expr, getter: Symbol) -> None:
+        receiver = (
+            concrete(self._evaluator.evaluate(expr.base, self._scope)) if type(expr) is Member else None
+        )
+        if type(receiver) is Instance:
+            score = Score.INFERRED if receiver.inferred else Score.SURE
+            self._edge(getter, "calls", score, "direct", receiver.cls)
+        elif type(receiver) is Union:
+            self._edge(getter, "calls", Score.INFERRED, "direct")
+        else:
+            self._edge(getter, "references", Score.SURE)
+
+    def _link_callback(self, function: Function) -> None:
+        reached = self._evaluator.definitions.reached
+        targets = list(dict.fromkeys(t for symbol in function.symbols for t in reached(symbol, self._unit)))
+        sure = len(targets) == 1 or self._are_variants(targets)
+        for target in targets:
+            if target.kind is Kind.MACRO:
+                self._edge(target, "references", Score.SURE)
+            else:
+                score = Score.CALLBACK if sure else _guess_score(len(targets))
+                self._edge(target, "calls", score, "callback", function.virtual)
+
+    def _import(self, expr: Expr) -> Value:
+        """`module.name` imports the module, unless the name is itself one."""
+        scopes = self._evaluator.scopes
+        found = [s for s in scopes.denote(expr, self._scope, False) if s.kind is Kind.FILE]
+        if not found and type(expr) is Member:
+            found = list(scopes.denote(expr.base, self._scope, False))
+        for module in found:
+            if module.can_be_entity and module.unit is not self._unit:
+                key = EdgeKey(self._unit.path, module.unit.path, "imports", None, None)
+                self._linked.add_edge(key, Score.SURE, self._line)
+        return None
+
+    def _escape(self, expr: Expr | None) -> Value:
+        """An object built here is out of the caller's hands: others will call its overrides."""
+        line = self._line
+        for slot in self._slots_in(expr) if self._built else ():
+            classes, self._line = self._built.pop(slot, ([], line))
+            for cls in classes:
+                for hook, sure in self._indirect.hooks(cls):
+                    self._edge(hook, "calls", Score.HANDOFF if sure else Score.GUESS, "handoff")
+        self._line = line
+        return None
+
+    def _slots_in(self, expr: Expr | None, depth: int = 0) -> Iterator[int]:
+        """The steps whose values `expr` is, points to or holds."""
+        inner: Sequence[Expr | None] = ()
+        if type(expr) is Slot:
+            yield expr.index
+            step = self._steps[expr.index]
+            inner = (step.expr,) if step.role is Role.VALUE else ()
+        elif type(expr) is facts.Op:
+            inner = expr.operands
+        elif type(expr) is facts.Builtin:
+            inner = expr.args
+        elif type(expr) is facts.Either:
+            inner = expr.options
+        elif type(expr) is facts.Record:
+            inner = expr.values
+        for part in inner if depth < _MAX_WRAPPING else ():
+            yield from self._slots_in(part, depth + 1)
+
+
+_MAX_WRAPPING = 5  # containers and pointers around an object that a handoff still sees through
+
+
+def _guess_score(candidates: int) -> float:
+    return max(0.01, round(Score.GUESS / candidates, 2))

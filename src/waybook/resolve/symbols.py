@@ -1,0 +1,108 @@
+"""Definitions placed in their scopes, and the readable ids that they go by."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING, Final
+
+from waybook.resolve.facts import Def, Flag, Interface, Kind, as_written, dotted
+
+if TYPE_CHECKING:
+    from waybook.resolve.rules import Rules
+
+CLASSES: Final = frozenset({Kind.CLASS, Kind.INTERFACE, Kind.ENUM, Kind.OBJECT})
+MODULES: Final = frozenset({Kind.FILE, Kind.NAMESPACE})
+CALLABLES: Final = frozenset({Kind.FUNCTION, Kind.MACRO})
+_NEVER_ENTITIES: Final = frozenset({Kind.TYPE_PARAM, Kind.ALIAS, Kind.OPEN, Kind.STORE})
+
+Table = dict[str, list["Symbol"]]
+NO_MEMBERS: Final[Table] = {}
+
+
+class Symbol:
+    """A `Def` in its place. Equal only to itself."""
+
+    __slots__ = ("definition", "flags", "index", "kind", "members", "name", "parent", "unit")
+
+    def __init__(self, definition: Def, unit: Unit, parent: Symbol | None, index: int) -> None:
+        self.definition = definition
+        self.kind = definition.kind
+        self.name = definition.name
+        self.flags = definition.flags
+        self.unit = unit
+        self.parent = parent
+        self.index = index
+        self.members = NO_MEMBERS
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self.unit.path}:{self.qualified_name()}>"
+
+    @property
+    def can_be_entity(self) -> bool:
+        if self.kind in _NEVER_ENTITIES or self.flags & Flag.ASSIGNED or self.unit.external:
+            return False
+        if self.kind is Kind.NAMESPACE:
+            return not self.unit.rules.shared_scope
+        return not (self.kind in CLASSES and self.flags & Flag.PROTOTYPE)
+
+    @property
+    def is_member(self) -> bool:
+        return self.definition.owner is not None or (self.parent is not None and self.parent.kind in CLASSES)
+
+    @property
+    def id(self) -> str:
+        local = self.unit.local_ids()[self.index]
+        return f"{self.unit.path}:{local}" if local else self.unit.path
+
+    def qualified_name(self, namespaces: bool = True) -> str:
+        parts: list[str] = []
+        symbol = self
+        while symbol.parent is not None:
+            if namespaces or symbol.kind is not Kind.NAMESPACE:
+                parts[:0] = map(as_written, [*dotted(symbol.definition.owner), symbol.name])
+            symbol = symbol.parent
+        return self.unit.rules.separator.join(parts)
+
+
+class Unit:
+    """One file's symbols. A prelude is `external`: it lends types, and is no part of the graph."""
+
+    __slots__ = ("_local_ids", "external", "interface", "path", "rules", "symbols")
+
+    def __init__(self, path: str, interface: Interface, rules: Rules, external: bool = False) -> None:
+        self.path = path
+        self.interface = interface
+        self.rules = rules
+        self.external = external
+        self.symbols: list[Symbol] = []
+        self._local_ids: list[str] | None = None
+        for index, definition in enumerate(interface.defs):
+            parent = self.symbols[definition.parent] if index else None
+            self.symbols.append(Symbol(definition, self, parent, index))
+
+    @property
+    def root(self) -> Symbol:
+        return self.symbols[0]
+
+    def local_ids(self) -> list[str]:
+        """Each symbol's id within the file: as short as still tells it from the others."""
+        if self._local_ids is None:
+            self._local_ids = self._choose_ids()
+        return self._local_ids
+
+    def _choose_ids(self) -> list[str]:
+        # Definitions choose first, so that adding a prototype never renames one.
+        listed = [symbol for symbol in self.symbols[1:] if symbol.can_be_entity]
+        defined = [symbol for symbol in listed if not symbol.flags & Flag.PROTOTYPE]
+        ids = [""] * len(self.symbols)
+        names = {symbol: symbol.qualified_name(namespaces=not self.rules.shared_scope) for symbol in listed}
+        among_defined, among_all = Counter(names[symbol] for symbol in defined), Counter(names.values())
+        taken: Counter[str] = Counter()
+        for symbol in [*defined, *(symbol for symbol in listed if symbol.flags & Flag.PROTOTYPE)]:
+            name = names[symbol]
+            rivals = among_all if symbol.flags & Flag.PROTOTYPE else among_defined
+            if rivals[name] > 1:
+                name += self.rules.overload_suffix(symbol)
+            taken[name] += 1
+            ids[symbol.index] = name if taken[name] == 1 else f"{name}#{taken[name]}"
+        return ids

@@ -1,0 +1,227 @@
+"""What expressions evaluate to. `None` is a value about which nothing is known."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping
+from enum import Enum
+from typing import Final, TypeAlias
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from waybook.resolve.symbols import Symbol
+
+MAX_OPTIONS: Final = 12  # a wider union says too little to be worth following
+MAX_NESTING: Final = 5  # levels of type arguments that substitution keeps
+SELF: Final = "self"  # the key of the type variable that stands for a method's receiver
+
+
+class Atom(Enum):
+    NULL = "null"
+    EXTERNAL = "external"  # known to be defined outside the repository
+    FOREIGN = "foreign"  # came out of external code, which may hand back the repository's own objects
+
+
+NULL: Final = Atom.NULL
+EXTERNAL: Final = Atom.EXTERNAL
+FOREIGN: Final = Atom.FOREIGN
+
+
+class Instance(Struct, frozen=True, gc=False):
+    """An object of a class. `inferred` says that no declaration vouches for the type."""
+
+    cls: Symbol
+    args: tuple[Value, ...] = ()
+    pointer: int = 0
+    const: bool = False
+    inferred: bool = False
+
+
+class Var(Struct, frozen=True, gc=False):
+    """A type that each use fills in: a type parameter, the receiver, or an unannotated parameter."""
+
+    key: Hashable
+    bound: Value = None
+    pointer: int = 0
+    const: bool = False
+
+
+class ClassOf(Struct, frozen=True, gc=False):
+    """The class of `instance` as a value. If `open`, it may be a subclass."""
+
+    instance: Value
+    open: bool = False
+
+
+class Module(Struct, frozen=True, gc=False):
+    symbol: Symbol
+
+
+class SuperOf(Struct, frozen=True, gc=False):
+    cls: Symbol
+    receiver: Value
+
+
+class Function(Struct, frozen=True, gc=False):
+    """The overloads that a name found, with the receiver that it was taken from.
+
+    `holder` is the class that declares them, with its type arguments. `virtual` is the receiver's static
+    class, if a subclass could override them. `stored` says that a field or container held the function.
+    """
+
+    symbols: tuple[Symbol, ...]
+    receiver: Value = None
+    holder: Instance | None = None
+    virtual: Symbol | None = None
+    inferred: bool = False
+    stored: bool = False
+
+
+class Signature(Struct, frozen=True, gc=False):
+    params: tuple[Value, ...]
+    returns: Value
+
+
+class Shape(Struct, frozen=True, gc=False):
+    names: tuple[str, ...]
+    values: tuple[Value, ...]
+
+
+class Union(Struct, frozen=True, gc=False):
+    options: tuple[Value, ...]
+
+
+Value: TypeAlias = (
+    Instance | Var | ClassOf | Module | SuperOf | Function | Signature | Shape | Union | Atom | None
+)
+Bindings: TypeAlias = dict[Hashable, Value]
+
+
+def options(value: Value) -> tuple[Value, ...]:
+    return value.options if type(value) is Union else (value,)
+
+
+def union(values: Iterable[Value]) -> Value:
+    """Any one of `values`. Nulls drop out; an unknown among them makes the others less sure."""
+    kept: dict[Hashable, Value] = {}
+    unknown = null = False
+    for value in values:
+        for option in options(value):
+            if option is None:
+                unknown = True
+            elif option is NULL:
+                null = True
+            else:
+                key = _identity(option)
+                kept[key] = _merged(kept[key], option) if key in kept else option
+    if not kept:
+        return NULL if null and not unknown else None
+    if len(kept) > MAX_OPTIONS:
+        return None
+    result = next(iter(kept.values())) if len(kept) == 1 else Union(tuple(kept.values()))
+    if not unknown:
+        return result
+    # "External or unknown" must not pass for "known to be external".
+    return weaken(result) if any(map(_is_internal, kept.values())) else _opaque(result)
+
+
+def _opaque(value: Value) -> Value:
+    return FOREIGN if type(value) is Atom else Union((*options(weaken(value)), FOREIGN))
+
+
+def _is_internal(value: Value) -> bool:
+    return not (type(value) is Atom or (type(value) is Instance and value.cls.unit.external))
+
+
+def _identity(value: Value) -> Hashable:
+    """Shallow on purpose: hashing nested values whole can take exponential time."""
+    if type(value) is Instance:
+        return value.cls, value.pointer
+    if type(value) is ClassOf:
+        return ClassOf, _identity(value.instance)
+    if type(value) is Function:
+        return value.symbols
+    if type(value) is Var:
+        return Var, value.key
+    if type(value) is Shape:
+        return value.names
+    return value if isinstance(value, (Atom, Module)) else type(value)
+
+
+def _merged(first: Value, second: Value) -> Value:
+    if type(first) is not Instance or type(second) is not Instance or first.args is second.args:
+        return first
+    if len(first.args) != len(second.args):
+        return first if first.args else second
+    return replace(first, args=tuple(map(_either, first.args, second.args)))
+
+
+def _either(first: Value, second: Value) -> Value:
+    if first is None or second is None:
+        return first or second
+    known = {_identity(option) for option in options(first)}
+    more = [option for option in options(second) if _identity(option) not in known]
+    return union([first, *more]) if more else first
+
+
+def weaken(value: Value) -> Value:
+    """The same value, marked as worked out rather than declared."""
+    if type(value) is Instance or type(value) is Function:
+        return value if value.inferred else replace(value, inferred=True)
+    if type(value) is Union:
+        return Union(tuple(map(weaken, value.options)))
+    if type(value) is ClassOf:
+        return ClassOf(weaken(value.instance), value.open)
+    return value
+
+
+def store(value: Value) -> Value:
+    """The same value, as read back from a field or a container."""
+    if type(value) is Function:
+        return replace(value, stored=True)
+    return Union(tuple(map(store, value.options))) if type(value) is Union else value
+
+
+def qualify(value: Value, pointer: int, const: bool = False) -> Value:
+    """The same value behind `pointer` more levels of pointer (fewer, if negative)."""
+    if not (pointer or const):
+        return value
+    if type(value) is Instance or type(value) is Var:
+        return replace(value, pointer=max(0, value.pointer + pointer), const=value.const or const)
+    if type(value) is Union:
+        return Union(tuple(qualify(option, pointer, const) for option in value.options))
+    return value
+
+
+def concrete(value: Value) -> Value:
+    """A type variable's bound, which is all that is known of it."""
+    while type(value) is Var:
+        value = qualify(value.bound, value.pointer, value.const)
+    return value
+
+
+def substitute(value: Value, bindings: Mapping[Hashable, Value], depth: int = 0) -> Value:
+    if not bindings:
+        return value
+    if depth > MAX_NESTING:
+        return None
+
+    def each(values: tuple[Value, ...]) -> tuple[Value, ...]:
+        return tuple([substitute(item, bindings, depth + 1) for item in values])
+
+    if type(value) is Instance:
+        return replace(value, args=each(value.args)) if value.args else value
+    if type(value) is Var:
+        if value.key not in bindings:
+            return value
+        bound = bindings[value.key]
+        return qualify(value.bound if bound is None else store(bound), value.pointer, value.const)
+    if type(value) is Union:
+        return union(each(value.options))
+    if type(value) is ClassOf:
+        return ClassOf(substitute(value.instance, bindings, depth + 1), value.open)
+    if type(value) is Signature:
+        return Signature(each(value.params), substitute(value.returns, bindings, depth + 1))
+    if type(value) is Shape:
+        return Shape(value.names, each(value.values))
+    return value

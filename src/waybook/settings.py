@@ -1,0 +1,58 @@
+"""Settings: the environment first, then the repository's optional `waybook.toml`."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Final
+
+import msgspec
+
+from waybook.errors import Invalid
+
+SETTINGS_FILE: Final = "waybook.toml"
+
+
+class Settings(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
+    """A repository's own file may not name a command or an address: cloning it must be safe."""
+
+    exclude: tuple[str, ...] = ()
+    workers: Annotated[int, msgspec.Meta(ge=1, le=64)] | None = None
+    max_file_mb: Annotated[float, msgspec.Meta(gt=0, le=1024)] = 16
+
+
+def load(root: Path) -> Settings:
+    values = _convert(_read(root / SETTINGS_FILE), SETTINGS_FILE)
+    for field in Settings.__struct_fields__:
+        variable = f"WAYBOOK_{field.upper()}"
+        if text := os.environ.get(variable):
+            given = [part.strip() for part in text.split(",")] if field == "exclude" else text
+            parsed = getattr(_convert({field: given}, variable), field)
+            values = msgspec.structs.replace(values, **{field: parsed})
+    return values
+
+
+def shared_data_dir() -> Path | None:
+    folder = os.environ.get("WAYBOOK_DATA_DIR")
+    return Path(folder).expanduser().resolve() if folder else None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        return {}
+    import tomllib
+
+    from waybook.text import decode
+
+    try:
+        return tomllib.loads(decode(path.read_bytes()))
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise Invalid(f"Cannot read {path}: {error}. Correct the file, or remove it.") from error
+
+
+def _convert(values: dict[str, Any], source: str) -> Settings:
+    try:
+        return msgspec.convert(values, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        known = ", ".join(Settings.__struct_fields__)
+        raise Invalid(f"Bad setting in {source}: {error}. The settings are {known}.") from error

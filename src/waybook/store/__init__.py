@@ -1,0 +1,1 @@
+"""The graph in SQLite. All the SQL is here."""

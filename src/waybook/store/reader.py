@@ -1,0 +1,200 @@
+"""Reading one repository's stored rows. Use it inside one of the database's snapshots."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Final, NamedTuple
+
+from waybook.model import Entity, Relation, Via
+from waybook.store.database import RELATIONS, SCORE_SCALE, VIAS, Database, Repo, key_of
+
+_ENTITY: Final = (
+    "SELECT e.key, e.family, f.path, e.local_id, e.name, e.qualified_name, e.type, f.language, e.line_start, "
+    "e.line_end, e.signature, e.description FROM entities e JOIN files f ON f.key = e.file"
+)
+_EDGE: Final = "SELECT source, target, relation, via, score, file, line, other_lines, receiver FROM edges"
+_IN_LIST: Final = "IN (SELECT value FROM json_each(?))"
+# A virtual call counts once, at its static target, however many receivers it has.
+_COUNTED: Final = (
+    "SELECT source, target, relation, max(score) AS score FROM edges "
+    f"WHERE repo = ?1 AND via != {VIAS.index('dispatch')} GROUP BY source, target, relation, via"
+)
+_STRUCTURAL: Final = f"({RELATIONS.index('contains')}, {RELATIONS.index('co_changes')})"
+
+
+class Stored(NamedTuple):
+    """An entity, with its key and that of its set of overloads."""
+
+    key: int
+    family: int
+    entity: Entity
+
+
+class Link(NamedTuple):
+    """An edge between keys."""
+
+    source: int
+    target: int
+    relation: Relation
+    via: Via | None
+    score: float
+    file: int
+    line: int
+    other_lines: str | None
+    receiver: int | None
+
+
+class Site(NamedTuple):
+    """A call that could not be bound."""
+
+    source: int
+    name: str
+    file: int
+    line: int
+
+
+class Match(NamedTuple):
+    folded: str
+    type: str
+    key: int
+
+
+class FileStatus(NamedTuple):
+    path: str
+    language: str
+    problem: str
+    indexed: bool
+
+
+def _link(row: Sequence[Any]) -> Link:
+    return Link(row[0], row[1], RELATIONS[row[2]], VIAS[row[3]], row[4] / SCORE_SCALE, *row[5:])
+
+
+class Reader:
+    def __init__(self, database: Database, repo: Repo) -> None:
+        self.repo = repo
+        self._connection = database.connection
+        self._execute = database.connection.execute
+
+    def key(self, entity_id: str) -> int:
+        return key_of(self.repo.id, entity_id)
+
+    def _stored(self, condition: str, *args: object) -> list[Stored]:
+        found = []
+        for key, family, path, local_id, *row in self._execute(f"{_ENTITY} WHERE {condition}", args):
+            name, qualified_name, kind, language, line_start, line_end, signature, description = row
+            entity = Entity(
+                id=f"{path}:{local_id}" if local_id else path,
+                repo=self.repo.name,
+                name=name,
+                qualified_name=qualified_name,
+                type=kind,
+                language=language,
+                file_path=path,
+                line_start=line_start,
+                line_end=line_end,
+                signature=signature,
+                description=description,
+            )
+            found.append(Stored(key, family, entity))
+        return sorted(found, key=lambda s: (s.entity.file_path, s.entity.line_start, s.entity.id))
+
+    def entities(self, keys: Iterable[int]) -> list[Stored]:
+        return self._stored(f"e.key {_IN_LIST}", json.dumps(list(keys)))
+
+    def all_entities(self) -> list[Stored]:
+        return self._stored("+e.repo = ?", self.repo.id)
+
+    def named(self, name: str) -> list[Stored]:
+        """The entities of that name, in any letter case."""
+        return self._stored("e.repo = ? AND e.folded = ?", self.repo.id, name.casefold())
+
+    def in_file(self, file: int) -> list[Stored]:
+        return self._stored("e.file = ?", file)
+
+    def path_of(self, file: int) -> str:
+        return str(self._execute("SELECT path FROM files WHERE key = ?", (file,)).fetchone()[0])
+
+    def _matches(self, condition: str, *args: object) -> list[Match]:
+        query = f"SELECT folded, type, key FROM entities WHERE {condition}"
+        return list(map(Match._make, self._execute(query, args)))
+
+    def with_name_part(self, parts: Sequence[str]) -> list[Match]:
+        """The entities whose folded name holds any of `parts`."""
+        anywhere = " OR ".join(["instr(folded, ?)"] * len(parts))
+        return self._matches(
+            f"key IN (SELECT key FROM entities WHERE repo = ? AND ({anywhere}))", self.repo.id, *parts
+        )
+
+    def with_words(self, words: Sequence[str], in_names: bool) -> list[Match]:
+        """The entities that have all the folded `words`: in their description, or also in their names."""
+        self._connection.create_function("casefold", 1, str.casefold, deterministic=True)
+        text = "qualified_name || ' ' || description" if in_names else "description"
+        fold = "lower" if all(word.isascii() for word in words) else "casefold"
+        every = " AND ".join([f"instr({fold}({text}), ?)"] * len(words))
+        return self._matches(f"+repo = ? AND {every}", self.repo.id, *words)
+
+    def links_from(self, key: int) -> list[Link]:
+        return [_link(row) for row in self._execute(f"{_EDGE} WHERE source = ?", (key,))]
+
+    def links_to(self, key: int) -> list[Link]:
+        return [_link(row) for row in self._execute(f"{_EDGE} WHERE target = ?", (key,))]
+
+    def links_up_to(self, score: float) -> list[Link]:
+        rows = self._execute(
+            f"{_EDGE} WHERE repo = ? AND score <= ?", (self.repo.id, round(score * SCORE_SCALE))
+        )
+        return [_link(row) for row in rows]
+
+    def overrides(self, method: int, receiver: int) -> list[int]:
+        """The overrides of `method` that an object of the class `receiver`, or of a subclass, can run."""
+        rows = self._execute(
+            "SELECT DISTINCT override FROM overriders o WHERE method = ?1 AND override != ?1 AND (class = ?2 OR "
+            "EXISTS (SELECT 1 FROM ancestry a WHERE a.class = o.class AND a.ancestor = ?2))",
+            (method, receiver),
+        )
+        return [key for (key,) in rows]
+
+    def overridden(self, override: int) -> list[int]:
+        rows = self._execute("SELECT DISTINCT method FROM overriders WHERE override = ?", (override,))
+        return [key for (key,) in rows]
+
+    def unresolved_named(self, names: Iterable[str]) -> list[Site]:
+        query = f"SELECT source, name, file, line FROM unresolved WHERE +repo = ? AND name {_IN_LIST}"
+        return list(map(Site._make, self._execute(query, (self.repo.id, json.dumps(list(names))))))
+
+    def unresolved_in(self, sources: Iterable[int]) -> list[Site]:
+        query = f"SELECT source, name, file, line FROM unresolved WHERE source {_IN_LIST}"
+        return list(map(Site._make, self._execute(query, (json.dumps(list(sources)),))))
+
+    def count(self, table: str) -> int:
+        return int(
+            self._execute(f"SELECT count(*) FROM {table} WHERE repo = ?", (self.repo.id,)).fetchone()[0]
+        )
+
+    def entity_counts(self) -> dict[str, int]:
+        query = "SELECT type, count(*) FROM entities WHERE +repo = ? GROUP BY type ORDER BY 2 DESC, 1"
+        return dict(self._execute(query, (self.repo.id,)))
+
+    def edge_counts(self) -> Iterator[tuple[Relation, float, int]]:
+        query = f"SELECT relation, score, count(*) FROM ({_COUNTED}) GROUP BY relation, score"
+        for relation, score, count in self._execute(query, (self.repo.id,)):
+            yield RELATIONS[relation], score / SCORE_SCALE, count
+
+    def edge_ends(self, min_score: float) -> Iterator[tuple[int, int]]:
+        """The two ends of each edge that counts towards a degree."""
+        query = f"SELECT source, target FROM ({_COUNTED}) WHERE relation NOT IN {_STRUCTURAL} AND score >= ?2"
+        return self._execute(query, (self.repo.id, min_score * SCORE_SCALE - 1e-6))
+
+    def imports(self) -> list[tuple[int, int]]:
+        query = "SELECT DISTINCT source, target FROM edges WHERE repo = ? AND relation = ?"
+        return self._execute(query, (self.repo.id, RELATIONS.index("imports"))).fetchall()
+
+    def file_statuses(self) -> list[FileStatus]:
+        """The source files, whether they were indexed or not."""
+        query = (
+            "SELECT path, language, problem, digest NOT NULL FROM files "
+            "WHERE repo = ? AND (digest NOT NULL OR problem != '') ORDER BY path"
+        )
+        return list(map(FileStatus._make, self._execute(query, (self.repo.id,))))

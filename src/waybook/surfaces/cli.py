@@ -1,0 +1,176 @@
+"""The command line: a command for each operation, and the few that are not one."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Any, Final, get_args
+
+import click
+import msgspec
+
+from waybook import __version__
+from waybook.errors import WaybookError
+from waybook.graph.export import Format
+from waybook.operations import render
+from waybook.operations.api import Waybook
+from waybook.operations.declaration import OPERATIONS, REQUIRED, Operation, Parameter
+from waybook.operations.page import Page
+from waybook.surfaces import batch
+from waybook.surfaces.progress_bar import ProgressBar
+
+_TYPES: Final = {"integer": click.INT, "number": click.FLOAT}
+_JSON_HELP: Final = "Print the result, or the error, as JSON"
+
+
+class _Commands(click.Group):
+    """Builds an operation's command only when it is asked for: start-up time is query time."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*self.commands, *(operation.command for operation in OPERATIONS.values())]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        operation = next((each for each in OPERATIONS.values() if each.command == cmd_name), None)
+        return _command(operation) if operation else super().get_command(ctx, cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except WaybookError as error:
+            if ctx.meta.get("json"):
+                _print_json(error.to_json())
+            else:
+                page = Page()
+                for line in f"Error: {error}".split("\n"):
+                    page.line(line)
+                click.echo(str(page), err=True)
+            ctx.exit(1)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.option(
+    "-C", "folder", default=".", metavar="FOLDER", help="Work on the repository that holds this folder"
+)
+@click.version_option(__version__, prog_name="waybook")
+@click.pass_context
+def commands(ctx: click.Context, folder: str) -> None:
+    """A map of your code base. Start with: waybook path CALLER CALLEE"""
+    ctx.obj = folder
+
+
+def _open(as_json: bool, path: str | None = None) -> Waybook:
+    ctx = click.get_current_context()
+    ctx.meta["json"] = as_json
+    book = ctx.with_resource(Waybook(Path(ctx.obj, path), exact=True) if path else Waybook(ctx.obj))
+    if sys.stderr.isatty():
+        book.workspace.report = ctx.with_resource(ProgressBar()).report
+    return book
+
+
+def _page() -> Page:
+    return Page(aligned=True, coloured=sys.stdout.isatty() and not os.environ.get("NO_COLOR"))
+
+
+def _print_json(value: object) -> None:
+    encoded = msgspec.json.encode(value)
+    click.echo((msgspec.json.format(encoded) if sys.stdout.isatty() else encoded).decode())
+
+
+def _command(operation: Operation) -> click.Command:
+    def run(as_json: bool, **given: Any) -> None:
+        arguments = {p.name: given[p.name] for p in operation.parameters if given[p.name] not in (None, ())}
+        if "relations" in arguments:
+            arguments["relations"] = [part for each in arguments["relations"] for part in each.split(",")]
+        book = _open(as_json)
+        if as_json:
+            _print_json(book.call(operation.name, arguments))
+        else:
+            click.echo(book.describe(operation.name, arguments, _page()))
+
+    params = [_parameter(parameter, operation) for parameter in operation.parameters]
+    params.append(click.Option(["--json", "as_json"], is_flag=True, help=_JSON_HELP))
+    arguments = [
+        f"{p.name.upper()}: {p.help}"
+        for p, own in zip(operation.parameters, params, strict=False)
+        if isinstance(own, click.Argument)
+    ]
+    text = "\n\n".join([operation.help, *arguments])
+    return click.Command(operation.command, callback=run, params=params, help=text)
+
+
+def _parameter(parameter: Parameter, operation: Operation) -> click.Parameter:
+    if parameter.default is REQUIRED or parameter.name in operation.positional:
+        return click.Argument([parameter.name], required=parameter.default is REQUIRED)
+    kind, choices = parameter.schema["type"], parameter.choices
+    is_list = kind == "array"
+    text = parameter.help + (f": {', '.join(choices)}" if choices and is_list else "")
+    return click.Option(
+        [f"--{parameter.name.replace('_', '-')}"],
+        type=click.Choice(choices, case_sensitive=False) if choices and not is_list else _TYPES.get(kind),
+        multiple=is_list,
+        help=text
+        + ("; may be repeated" if is_list else f" [default: {parameter.default}]" * bool(parameter.default)),
+    )
+
+
+@commands.command()
+@click.argument("path", required=False)
+@click.option("--repo", help="Its name [default: the folder's]")
+@click.option(
+    "--workers", type=click.IntRange(1, 64), help="Parser processes [default: one a core, 8 at most]"
+)
+@click.option("--json", "as_json", is_flag=True, help=_JSON_HELP)
+def index(path: str | None, repo: str | None, workers: int | None, as_json: bool) -> None:
+    """Index a repository now. Every query also does, for the files that changed."""
+    result = _open(as_json, path).index(repo, workers)
+    if as_json:
+        _print_json(result)
+    else:
+        render.indexed(result, page := _page())
+        click.echo(str(page))
+
+
+@commands.command()
+@click.option("--format", "form", type=click.Choice(get_args(Format)), default="jsonl", show_default=True)
+@click.option("--repo", help="Needed only if there are several")
+def export(form: Format, repo: str | None) -> None:
+    """Print the whole graph, in a fixed order."""
+    if _open(as_json=False).export(sys.stdout, form, repo).stale:
+        click.echo("Stale: another process is still indexing changed files.", err=True)
+
+
+@commands.command()
+@click.argument("tool")
+@click.argument("arguments", default="{}")
+def call(tool: str, arguments: str) -> None:
+    """Run an operation with JSON arguments, and print its JSON result.
+
+    With - for TOOL, read {"tool": ..., "args": {...}} lines, and print one result a line.
+    """
+    book = _open(as_json=True)
+    if tool == "-":
+        for answer in batch.answers(book, sys.stdin.buffer):
+            click.echo(msgspec.json.encode(answer).decode())
+    else:
+        _print_json(book.call(tool, batch.arguments_in(os.fsencode(arguments))))
+
+
+@commands.command()
+@click.option("--tools", type=click.Choice(["core", "all"]), default="core", show_default=True)
+@click.pass_obj
+def mcp(folder: str, tools: str) -> None:
+    """Serve the operations to a coding agent, over MCP on standard input and output."""
+    from waybook.surfaces.mcp import serve  # the SDK takes a second to import
+
+    serve(folder, every_tool=tools == "all")
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace", write_through=False)
+    commands(prog_name="waybook")

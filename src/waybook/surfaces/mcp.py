@@ -1,0 +1,95 @@
+"""The MCP server on standard input and output. Each tool is an operation, and answers in compact text."""
+
+from __future__ import annotations
+
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, Final
+
+import anyio
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from waybook import __version__
+from waybook.errors import WaybookError
+from waybook.indexing.pool import own_program
+from waybook.operations.api import Waybook
+from waybook.operations.declaration import OPERATIONS, REQUIRED, Operation
+from waybook.operations.page import Page
+
+_PATIENCE_SECONDS: Final = 10  # how long a call waits for the first index: well inside clients' time-outs
+_INSTRUCTIONS: Final = (
+    "A call graph of this repository that follows edits by itself. Use it before reading files to find "
+    "code, to see what calls or overrides it, and to trace how one function reaches another. An edge with "
+    "no mark is certain; check one marked as a guess in the source."
+)
+
+
+def tool(operation: Operation) -> types.Tool:
+    schema = {
+        "type": "object",
+        "properties": {parameter.name: parameter.schema for parameter in operation.parameters},
+        "required": [parameter.name for parameter in operation.parameters if parameter.default is REQUIRED],
+    }
+    for described in schema["properties"].values():  # the server checks bounds, and its errors state them
+        for bound in ("minimum", "maximum", "minLength"):
+            described.pop(bound, None)
+    hints = types.ToolAnnotations(read_only_hint=True)
+    return types.Tool(name=operation.name, description=operation.help, input_schema=schema, annotations=hints)
+
+
+@contextmanager
+def _indexing(book: Waybook) -> Iterator[subprocess.Popen[bytes]]:
+    """Index in a process of its own: it never slows the protocol, and can be stopped at any moment."""
+    command, environment = own_program("waybook")
+    quiet = subprocess.DEVNULL
+    arguments = ["-C", str(book.workspace.root), "status"]
+    with subprocess.Popen([*command, *arguments], env=environment, stdin=quiet, stdout=quiet) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def serve(folder: str, every_tool: bool) -> None:
+    book = Waybook(folder)
+    with _indexing(book) as indexer:
+        anyio.run(_run, _server(book, indexer, every_tool))
+
+
+def _server(book: Waybook, indexer: subprocess.Popen[bytes], every_tool: bool) -> Server[Any]:
+    def answer(name: str, arguments: dict[str, Any]) -> str:
+        with suppress(subprocess.TimeoutExpired):
+            indexer.wait(_PATIENCE_SECONDS)
+        return book.describe(name, arguments, Page())
+
+    async def list_tools(context: object, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(
+            tools=[tool(each) for each in OPERATIONS.values() if every_tool or each.core]
+        )
+
+    async def call_tool(context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            text = await anyio.to_thread.run_sync(
+                answer, params.name, params.arguments or {}, abandon_on_cancel=True
+            )
+        except WaybookError as error:
+            return types.CallToolResult(
+                content=[types.TextContent(text=f"{error.code}: {error}")], is_error=True
+            )
+        return types.CallToolResult(content=[types.TextContent(text=text)])
+
+    return Server(
+        "waybook",
+        version=__version__,
+        instructions=_INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+async def _run(server: Server[Any]) -> None:
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())

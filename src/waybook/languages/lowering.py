@@ -268,7 +268,7 @@ _SUBEXPRESSIONS: Final[dict[type, tuple[str, ...]]] = {
     Typed: ("target", "args"),
     Builtin: ("args",),
     Either: ("options",),
-    Func: ("returns", "params"),
+    Func: ("returns", "params", "receiver"),
     Record: ("values",),
     Expected: ("call",),
     Op: ("operands",),

@@ -178,6 +178,12 @@ class Classes:
                 found.append(symbol)
         return found
 
+    def fields(self, cls: Symbol) -> list[str]:
+        """The names of the fields that `cls` itself declares, in order."""
+        self._memo.note(reads.members(cls.name))
+        variables = (named[0] for named in cls.members.values() if named[0].kind is Kind.VARIABLE)
+        return [variable.name for variable in variables if not variable.flags & Flag.STATIC]
+
     def methods(self, cls: Symbol) -> Iterator[Symbol]:
         self._memo.note(reads.members(cls.name))
         for name in dict.fromkeys([*cls.members, *self._program.attached(cls)]):

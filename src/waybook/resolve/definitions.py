@@ -44,7 +44,9 @@ class Definitions:
         if len(found) > 1:
             sees = self._evaluator.scopes.visible_units
             own = [s for s in found if s.unit is prototype.unit]
-            found = own or [s for s in found if prototype.unit in sees(s.unit)] or found
+            found = own or [s for s in found if not s.unit.rules.is_program(self._evaluator, s.unit)] or found
+            close = nearest(prototype.unit.path, [s.unit.path for s in found])
+            found = [s for s in found if prototype.unit in sees(s.unit) or s.unit.path in close]
         return tuple(found)
 
     def _can_define(self, symbol: Symbol, prototype: Symbol) -> bool:

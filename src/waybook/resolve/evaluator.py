@@ -65,9 +65,7 @@ class Evaluator:
             facts.Param: self._param,
             facts.Import: self._import,
             facts.Either: lambda expr, scope: union(self._each(expr.options, scope)),
-            facts.Func: lambda e, scope: Signature(
-                self._each(e.params, scope), self.evaluate(e.returns, scope)
-            ),
+            facts.Func: self._func,
             facts.Record: lambda expr, scope: Shape(expr.names, self._each(expr.values, scope)),
             facts.Expected: self._expected,
             facts.Op: self._op,
@@ -141,9 +139,7 @@ class Evaluator:
         if definition.type is not None:
             return self.evaluate(definition.type, symbol)
         value = self.evaluate(definition.value, symbol)
-        if symbol.kind is Kind.ALIAS or (symbol.kind is Kind.VARIABLE and type(value) in (Function, ClassOf)):
-            return value
-        return weaken(value)
+        return value if symbol.kind is Kind.ALIAS or type(value) is ClassOf else weaken(value)
 
     def parameter_types(self, function: Symbol) -> tuple[Value, ...]:
         return self.memo.get(self._parameter_types, function) or ()
@@ -194,6 +190,9 @@ class Evaluator:
     def _super(self, expr: facts.Super, scope: Symbol) -> Value:
         cls = self.classes.enclosing(scope)[0]
         return SuperOf(cls, self.receiver(scope)) if cls else None
+
+    def _func(self, expr: facts.Func, scope: Symbol) -> Value:
+        return Signature(self._each(expr.params, scope), *self._each((expr.returns, expr.receiver), scope))
 
     def _import(self, expr: facts.Import, scope: Symbol) -> Value:
         module = self.scopes.module(expr.spec, scope.unit)
@@ -271,6 +270,7 @@ class Evaluator:
 
 def _principal(symbols: Symbols) -> Symbols:
     """Of several things with one name, those that say most about it."""
+    symbols = tuple(s for s in symbols if not s.flags & Flag.OTHER_BUILD) or symbols
     classes = [s for s in symbols if s.kind in CLASSES]
     if classes:
         general = [s for s in classes if not s.flags & Flag.SPECIALISED] or classes[:1]

@@ -100,6 +100,7 @@ class Func(_Expr, frozen=True, tag=11):
 
     params: tuple[Expr | None, ...] = ()
     returns: Expr | None = None
+    receiver: Expr | None = None
 
 
 class Record(_Expr, frozen=True, tag=12):
@@ -184,6 +185,7 @@ class Flag:
     WRAPS: Final = 1 << 16  # a variable made from an anonymous function, whose calls are its own
     EXPLICIT: Final = 1 << 17  # a constructor that is no conversion
     SCRIPT: Final = 1 << 19  # a file that is no module: other such files see its names
+    OTHER_BUILD: Final = 1 << 20  # under a condition that the usual build does not meet
     FRIEND: Final = 1 << 18  # written in a class, and found through arguments of that class
 
 
@@ -203,7 +205,6 @@ class Parameter(Struct, array_like=True, frozen=True, gc=False, omit_defaults=Tr
     passing: Passing = Passing.REQUIRED
     spelling: str = ""
     default: Expr | None = None
-    moves: bool = False  # takes only a temporary
 
 
 class Def(Struct, array_like=True, gc=False, omit_defaults=True):

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import Final
 
 from waybook.model import Score, dispatch_score
-from waybook.resolve import reads
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import POSITIONAL, Flag, Kind
 from waybook.resolve.rules import Rules
@@ -98,8 +97,7 @@ def _stored_in(evaluator: Evaluator, cls: Symbol, field: str) -> Symbols:
 
 def _stores(evaluator: Evaluator, cls: Symbol, field: str) -> Iterator[Symbol]:
     rules = cls.unit.rules
-    evaluator.memo.note(reads.members(cls.name))
-    fields = [name for name, symbols in cls.members.items() if symbols[0].kind is Kind.VARIABLE]
+    fields = evaluator.classes.fields(cls)
     names = [field, *([f"{POSITIONAL}{fields.index(field)}"] if field in fields else [])]
     for name in names:
         for store in evaluator.program.stores(rules, name):

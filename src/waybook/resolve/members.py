@@ -106,6 +106,9 @@ class Members:
         if skip is not None:
             holders = tuple(holder for holder in holders if holder[0].cls is not skip)
         if not holders:
+            rules = instance.cls.unit.rules
+            if instance.cls.kind is Kind.INTERFACE and classes.declared(instance.cls, rules.index_method):
+                return self._evaluator.calls.invoke(instance, rules.index_method, (), instance.cls)
             if classes.lineage(instance.cls).open:
                 return EXTERNAL if instance.cls.unit.external else FOREIGN
             return None

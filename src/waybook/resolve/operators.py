@@ -43,10 +43,16 @@ def for_each_option(rule: Callable[[Evaluator, Value, Op, Symbol], Value]) -> Op
     return operator
 
 
-def _tuple_args(value: Value) -> tuple[Value, ...]:
-    if type(value) is Instance and value.cls.unit.external and value.cls.name in value.cls.unit.rules.tuples:
-        return value.args
-    return ()
+def _positions(evaluator: Evaluator, value: Value, scope: Symbol) -> tuple[Value, ...]:
+    """The items of a tuple, or of an object that unpacks like one."""
+    rules = scope.unit.rules
+    if type(value) is not Instance:
+        return ()
+    if value.cls.unit.external:
+        return value.args if value.cls.name in rules.tuples else ()
+    if not rules.unpacks_to_fields(evaluator, value):
+        return ()
+    return tuple(evaluator.members.of(value, name, scope) for name in evaluator.classes.fields(value.cls))
 
 
 def _contents(value: Value) -> Value:
@@ -59,7 +65,7 @@ def index(evaluator: Evaluator, base: Value, op: Op, scope: Symbol) -> Value:
     known = concrete(base)
     if type(known) is ClassOf:
         return known  # a generic class given its arguments
-    args = _tuple_args(known)
+    args = _positions(evaluator, known, scope) if op.key is not None else ()
     if op.key is not None and -len(args) <= op.key < len(args):
         return store(args[op.key])
     keys = tuple(evaluator.evaluate(key, scope) for key in op.operands[1:]) or (None,)
@@ -68,7 +74,7 @@ def index(evaluator: Evaluator, base: Value, op: Op, scope: Symbol) -> Value:
 
 def element(evaluator: Evaluator, container: Value, op: Op, scope: Symbol) -> Value:
     """What a loop over `container` gives; when unpacking, `op.key` is the position."""
-    args = _tuple_args(concrete(container))
+    args = _positions(evaluator, concrete(container), scope) if op.key is not None else ()
     if op.key is not None and op.key < len(args):
         return store(args[op.key])
     for method in scope.unit.rules.iteration:
@@ -95,6 +101,11 @@ def _parameter(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     signature = evaluator.calls.signature_of(evaluator.evaluate(op.operands[0], scope))
     position = op.key or 0
     return signature.params[position] if signature and position < len(signature.params) else None
+
+
+def _receiver(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value:
+    signature = evaluator.calls.signature_of(value)
+    return signature.receiver if signature else None
 
 
 def _assigned(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
@@ -163,6 +174,7 @@ OPERATORS: Final[dict[str, Operator]] = {
     "class of": for_each_option(_class_of),
     "returned": for_each_option(_returned),
     "parameter": _parameter,
+    "receiver": for_each_option(_receiver),
     "assigned": _assigned,
     "narrowed": _narrowed,
     "excluded": _excluded,

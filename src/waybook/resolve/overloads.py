@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from waybook.resolve.evaluator import Evaluator
 
 _VARIADIC_COST: Final = 8.0  # any real conversion beats `...`
-_MOVE_COST: Final = 0.5  # a named argument moves only by way of a conversion
 _TIE_BREAK: Final = 0.01
 
 
@@ -106,8 +105,7 @@ class Overloads:
                 cost += _VARIADIC_COST
             else:
                 cost += rules.conversion_cost(evaluator, arg, substitute(types[position], bindings))
-                if params[position].moves and type(types[position]) is not Var:
-                    cost += -_TIE_BREAK if args.temporaries >> number & 1 else _MOVE_COST
+                cost += rules.binding_cost(arg, params[position], bool(args.temporaries >> number & 1))
         receiver = concrete(function.receiver)
         is_const = type(receiver) is Instance and receiver.const
         if bool(symbol.flags & Flag.CONST) != is_const:

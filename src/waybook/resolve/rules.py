@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, Final
 
-from waybook.resolve.facts import Call, Flag, Interface, Op
+from waybook.resolve.facts import Call, Flag, Interface, Op, Parameter
 from waybook.resolve.values import FOREIGN, Function, Instance, Value
 
 if TYPE_CHECKING:
@@ -88,12 +88,24 @@ class Rules(ABC):
         """How badly `arg` fits `param`: overload choice takes the lowest sum."""
         return evaluator.overloads.structural_cost(arg, param)
 
+    def binding_cost(self, arg: Value, param: Parameter, is_temporary: bool) -> float:
+        """What the way that `param` takes its argument adds, whatever their types."""
+        return 0
+
+    def unpacks_to_fields(self, evaluator: Evaluator, instance: Instance) -> bool:
+        """Whether unpacking the object gives its fields in order."""
+        return False
+
     def same_signature(self, evaluator: Evaluator, first: Symbol, second: Symbol) -> bool:
         """Whether two same-named functions would be one, if they were in one scope."""
         return True
 
     def can_be_overridden(self, evaluator: Evaluator, method: Symbol) -> bool:
         return not method.flags & Flag.CONSTRUCTOR
+
+    def is_program(self, evaluator: Evaluator, unit: Unit) -> bool:
+        """Whether the file is an entry point, and so an unlikely home for what others call."""
+        return False
 
     def is_hook(self, method: Symbol) -> bool:
         """Whether a framework, rather than the language itself, would call this override."""

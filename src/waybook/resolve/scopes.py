@@ -160,6 +160,8 @@ class Scopes:
     def expand(self, symbols: Sequence[Symbol], types: bool) -> Symbols:
         """Follow aliases to what they name. One that names no symbol stays, to be evaluated as a value."""
         found: list[Symbol] = []
+        if len(symbols) > 1 and not all(symbol.flags & Flag.OTHER_BUILD for symbol in symbols):
+            symbols = [s for s in symbols if s.kind is not Kind.ALIAS or not s.flags & Flag.OTHER_BUILD]
         for symbol in symbols:
             if symbol.kind is not Kind.ALIAS:
                 found.append(symbol)
@@ -169,8 +171,10 @@ class Scopes:
             found = [s for s in found if s.kind is not Kind.ALIAS] or found
             if types:
                 found = [s for s in found if s.kind not in _VALUES_ONLY] or found
-            else:
-                found = [s for s in found if s.kind in _VALUES_ONLY] or found
+            elif any(symbol.kind in _VALUES_ONLY for symbol in found):
+                # C's `struct stat` is no value; Python's `Widget`, or else `None`, is the class.
+                shared = found[0].unit.rules.shared_scope
+                found = [s for s in found if s.kind in _VALUES_ONLY or (s.kind is Kind.CLASS and not shared)]
         return tuple(dict.fromkeys(found))
 
     def _target(self, alias: Symbol, types: bool) -> Symbols:

@@ -148,7 +148,8 @@ class SiteLinker:
 
     def _link_unbound(self, call: Call, callee: Value) -> None:
         name = facts.last_name(call.callee)
-        if callee is EXTERNAL or type(callee) is ClassOf or name == CONSTRUCTOR:
+        defined = bool(self._evaluator.program.functions(self._unit.rules, name))
+        if (callee is EXTERNAL and not defined) or type(callee) is ClassOf or name == CONSTRUCTOR:
             return
         if self._link_wrapper(call.callee):
             return
@@ -166,7 +167,8 @@ class SiteLinker:
             is_inherited = not self._evaluator.classes.holders(known.cls, name)
             if callee is FOREIGN and is_inherited:
                 return
-        defined = bool(self._evaluator.program.functions(self._unit.rules, name))
+        if callee is EXTERNAL:
+            return
         if type(call.callee) is Name and callee is None and not defined:
             if not self._evaluator.scopes.lookup(name, self._scope, False)[0]:
                 return  # nothing in the repository has that name, so it is external

@@ -80,6 +80,7 @@ class Function(Struct, frozen=True, gc=False):
 class Signature(Struct, frozen=True, gc=False):
     params: tuple[Value, ...]
     returns: Value
+    receiver: Value = None
 
 
 class Shape(Struct, frozen=True, gc=False):
@@ -221,7 +222,7 @@ def substitute(value: Value, bindings: Mapping[Hashable, Value], depth: int = 0)
     if type(value) is ClassOf:
         return ClassOf(substitute(value.instance, bindings, depth + 1), value.open)
     if type(value) is Signature:
-        return Signature(each(value.params), substitute(value.returns, bindings, depth + 1))
+        return Signature(each(value.params), *each((value.returns, value.receiver)))
     if type(value) is Shape:
         return Shape(value.names, each(value.values))
     return value

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from waybook.resolve.evaluator import Evaluator
-from waybook.resolve.facts import CONSTRUCTOR, Flag, Kind, Passing
+from waybook.resolve.facts import CONSTRUCTOR, Flag, Kind, Parameter, Passing
 from waybook.resolve.rules import MISMATCH, UNSURE
 from waybook.resolve.values import (
     EXTERNAL,
@@ -22,6 +22,7 @@ from waybook.resolve.values import (
 
 _ADDED_CONST: Final = 0.05
 _DEDUCED: Final = 0.1
+_WRONG_REFERENCE: Final = 0.5
 _PROMOTION: Final = 0.8
 _CONVERSION: Final = 1.0
 _TO_VOID_OR_BOOL: Final = 1.5
@@ -34,6 +35,18 @@ _PROMOTED: Final = {
 
 def is_arithmetic(value: Instance) -> bool:
     return value.cls.unit.external and value.cls.flags & Flag.FILE_LOCAL != 0 and not value.pointer
+
+
+def binding_cost(arg: Value, param: Parameter, is_temporary: bool) -> float:
+    """A call's result counts as a temporary, but may be a reference: so that is no mismatch."""
+    if param.spelling.endswith("&&"):
+        return -_ADDED_CONST if is_temporary else _WRONG_REFERENCE
+    if not param.spelling.endswith("&") or param.spelling.startswith("const "):
+        return 0
+    known = concrete(arg)
+    if type(known) is Instance and known.const and not known.pointer:
+        return MISMATCH
+    return _WRONG_REFERENCE if is_temporary else -_ADDED_CONST
 
 
 def cost(evaluator: Evaluator, arg: Value, param: Value, user_defined: bool = True) -> float:
@@ -59,7 +72,7 @@ def cost(evaluator: Evaluator, arg: Value, param: Value, user_defined: bool = Tr
     if type(arg) in (Function, Signature):
         return MISMATCH if param.pointer or param.cls.unit.external else _USER_DEFINED
     if type(arg) is not Instance:
-        return UNSURE
+        return MISMATCH / 4 if param.cls.name == "va_list" else UNSURE  # which is never of unknown type
     standard = _standard(evaluator, arg, param)
     if standard < MISMATCH or not user_defined:
         return standard
@@ -116,5 +129,7 @@ def _user_defined(evaluator: Evaluator, arg: Instance, param: Instance) -> float
     if best < MISMATCH:
         return _USER_DEFINED + best / 100
     # The prelude lists few constructors, so one library class may yet convert to another.
-    both_library = all(v.cls.unit.external and not is_arithmetic(v) and not v.pointer for v in (arg, param))
+    both_library = "iterator" not in param.cls.name and all(
+        v.cls.unit.external and not is_arithmetic(v) and not v.pointer for v in (arg, param)
+    )
     return MISMATCH / 4 if both_library else MISMATCH

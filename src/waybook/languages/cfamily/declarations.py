@@ -8,11 +8,12 @@ from typing import Final
 
 import tree_sitter_c
 import tree_sitter_cpp
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node
 
 from waybook.languages.cfamily.bodies import Bodies
 from waybook.languages.cfamily.directives import lower_directives
 from waybook.languages.cfamily.macros import MACRO_FUNCTION, Tamed
+from waybook.languages.cfamily.pieces import Pieces, errors, is_within
 from waybook.languages.cfamily.preprocess import Preprocessed
 from waybook.languages.cfamily.types import RECORDS, TEMPLATED, Declarator, qualified
 from waybook.languages.lowering import (
@@ -22,7 +23,6 @@ from waybook.languages.lowering import (
     has_token,
     last_line_of,
     line_of,
-    syntax_problem,
 )
 from waybook.resolve.facts import (
     WILDCARD,
@@ -44,6 +44,7 @@ from waybook.resolve.facts import (
 _CPP_ONLY: Final = re.compile(
     rb"::|\b(?:class\s+\w|namespace\b|template\s*<|virtual\b|public\s*:|using\s+\w)"
 )
+_STRUCT_WITH_METHOD: Final = re.compile(rb"struct\s+\w+\s*\{[^}]*\w\s*\([^*]")  # the C grammar accepts it
 _SPECIFIER_FLAGS: Final = {
     "static": Flag.STATIC,
     "virtual": Flag.VIRTUAL,
@@ -54,32 +55,50 @@ _SPECIFIER_NODES: Final = ("storage_class_specifier", "virtual", "explicit_funct
 
 
 @cache
-def _parser(is_c: bool) -> Parser:
-    return Parser(Language(tree_sitter_c.language() if is_c else tree_sitter_cpp.language()))
+def _grammar(is_c: bool) -> Language:
+    return Language(tree_sitter_c.language() if is_c else tree_sitter_cpp.language())
 
 
 def lower(source: bytes, suffix: str) -> Facts:
     preprocessed = Preprocessed(source)
     file = _File(source, preprocessed)
     includes = lower_directives(file, preprocessed)
-    problem = ""
+    error: Node | None = None
     for number, variant in enumerate(preprocessed.variants()):
         tamed = Tamed(variant.source)
         if number == 0:
-            file.is_c = suffix == ".c" or (suffix == ".h" and not _CPP_ONLY.search(tamed.source))
-        root = _parser(file.is_c).parse(tamed.source).root_node
-        if number == 0 and suffix == ".h" and file.is_c and (root.has_error or _has_methods(root)):
-            as_cpp = _parser(False).parse(tamed.source).root_node
-            if not as_cpp.has_error:
-                file.is_c, root = False, as_cpp
-        problem = problem or (syntax_problem(root) if number == 0 else "")
-        file.lower(root, tamed, variant.lines if number else None)
+            file.is_c, pieces = _read_as_c(tamed.source, suffix)
+        else:
+            pieces = Pieces(_grammar(file.is_c), tamed.source)
+        for root in pieces:
+            file.lower(root, tamed, variant.lines if number else None)
+            if number == 0 and error is None:
+                error = next(filter(_loses_something, errors(root)), None)
+    problem = f"syntax error or unknown macro at line {line_of(error)}; the rest is indexed" if error else ""
     return file.facts("c" if file.is_c else "cpp", problem, includes)
 
 
-def _has_methods(root: Node) -> bool:
-    """The C grammar takes `struct A { int f(); };` without complaint."""
-    return bool(re.search(rb"struct\s+\w+\s*\{[^}]*\w\s*\([^*]", root.text or b""))
+def _read_as_c(source: bytes, suffix: str) -> tuple[bool, Pieces]:
+    """A `.h` file is C if it shows no sign of C++, and the C++ grammar does no better on it."""
+    if suffix != ".c" and (suffix != ".h" or _CPP_ONLY.search(source)):
+        return False, Pieces(_grammar(False), source)
+    as_c = Pieces(_grammar(True), source)
+    if suffix == ".h" and (as_c.whole.has_error or _STRUCT_WITH_METHOD.search(source)):
+        as_cpp = Pieces(_grammar(False), source)
+        if sum(1 for _ in errors(as_cpp.whole)) < max(1, sum(1 for _ in errors(as_c.whole))):
+            return False, as_cpp
+    return True, as_c
+
+
+def _loses_something(error: Node) -> bool:
+    """Types as a macro's arguments, and a loop macro's missing semicolon, cost the graph nothing."""
+    if error.is_missing and error.type == ";":
+        return not (
+            error.parent
+            and error.parent.next_sibling
+            and error.parent.next_sibling.type == "compound_statement"
+        )
+    return not is_within(error, "argument_list") or last_line_of(error) > line_of(error)
 
 
 class _File(Bodies):
@@ -111,14 +130,21 @@ class _File(Bodies):
         return self.defs[self.owner].kind is Kind.CLASS
 
     def _add(self, definition: Def, node: Node, body: Node | None = None) -> int:
-        """Define it, unless an earlier variant of the file did."""
-        key = (definition.parent, definition.kind, definition.name, last_line_of(node))
+        """Define it, unless an earlier variant or piece of the file did."""
+        is_forward = definition.kind is Kind.CLASS and bool(definition.flags & Flag.PROTOTYPE)
+        key = (
+            definition.parent,
+            definition.kind,
+            definition.name,
+            last_line_of(node) * (-1 if is_forward else 1),
+        )
         template, self._template = self._template, None
-        if self._only is not None and key in self._seen:
+        if key in self._seen and (self._only is not None or definition.kind in (Kind.CLASS, Kind.NAMESPACE)):
             return self._seen[key]
         if self.defs[definition.parent].kind is not Kind.CLASS:
             definition.flags |= self._file_local
         whole = template or node
+        definition.flags |= Flag.OTHER_BUILD * self._preprocessed.is_unusual(line_of(node))
         doc = comment_summary(self._preprocessed.comment_above(line_of(whole)))
         self._seen[key] = index = self.define(definition, whole, self.heading(node, body), doc)
         if definition.flags & Flag.PROTOTYPE and definition.kind is Kind.FUNCTION:

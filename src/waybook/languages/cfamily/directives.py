@@ -10,7 +10,7 @@ from waybook.languages.lowering import MAX_SIGNATURE, Lowering, comment_summary,
 from waybook.resolve.facts import Call, Def, Expr, Flag, Import, Kind, Member, Name, Role, Span, Step
 from waybook.resolve.scopes import GLOBAL_SCOPE
 
-_INCLUDED: Final = re.compile(r'(?:include\w*|import)\s*(["<][^">\n]+)[">]')
+_INCLUDED: Final = re.compile(r'#\s*(?:include\w*|import)\s*(["<][^">\n]+)[">]')
 _DEFINED: Final = re.compile(r"\s*(\w+)(\([^)]*\))?(.*)", re.DOTALL)
 _CALLED: Final = re.compile(r'"(?:[^"\\\n]|\\.)*"|(?<![\w.>#:])(?:::)?([A-Za-z_][\w:]*)\s*\(')
 _OPENED_NAMESPACE: Final = re.compile(r"namespace\s+(\w+)\s*\{")
@@ -25,10 +25,9 @@ def lower_directives(lowering: Lowering, preprocessed: Preprocessed) -> list[str
     for directive in preprocessed.directives:
         if directive.name == b"define":
             _define(lowering, directive, preprocessed)
-        elif directive.name.startswith((b"include", b"import")):
-            if found := _INCLUDED.search(preprocessed.original(directive)):
-                includes.append(found[1])
-                lowering.steps.append(Step(0, directive.line, Role.IMPORT, Import(found[1])))
+        elif directive.name[:1] == b"i" and (found := _INCLUDED.search(preprocessed.original(directive))):
+            includes.append(found[1])
+            lowering.steps.append(Step(0, directive.line, Role.IMPORT, Import(found[1])))
     return includes
 
 
@@ -42,6 +41,7 @@ def _define(lowering: Lowering, directive: Directive, preprocessed: Preprocessed
     span = Span(directive.line, directive.line + body.count("\n") + params.count("\n"), signature, doc)
 
     def define(definition: Def) -> None:
+        definition.flags |= Flag.OTHER_BUILD * preprocessed.is_unusual(directive.line)
         lowering.defs.append(definition)
         lowering.spans.append(span)
 

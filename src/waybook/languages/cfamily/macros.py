@@ -1,4 +1,4 @@
-"""Rewrites the uses of macros that no grammar accepts. They are told by shape, as their values are unknown."""
+"""Rewrites the uses of macros that no grammar accepts, telling them by shape: their values are unknown."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _KEYWORDS: Final = (
     rb"mutable|register|thread_local|consteval|constinit|concept|requires|export|import|module|co_\w+)\b"
 )
 _TYPE_THEN_NAME: Final = (
-    rb"(?:" + _SPECIFIERS + rb"\s+)*+(?!operator\b)[\w:]++(?:\s*<[^;{}()]*>(?:::\w+)*)?"
+    rb"(?:" + _SPECIFIERS + rb"\s+)*+(?!(?:operator|const|volatile)\b)[\w:]++(?:\s*<[^;{}()]*>(?:::\w+)*)?"
     rb"(?:\s+const\b)?+[\s*&]++(?:[A-Za-z_~]|\(\s*\*?\w+\s*\)\s*\()"
 )
 
@@ -38,7 +38,7 @@ _AFTER_VARIABLE: Final = re.compile(
     rb"[A-Z_]+_UNUSED\b(?=\s*[;,=)]))"
 )
 _CALLING_CONVENTION: Final = re.compile(
-    rb"([\s(*])((?:[A-Z_]*(?:API|CALL|EXPORT|INTERNAL|INLINE|CDECL|RESTRICT|ENTRY)|FAR)\s+)(?=[*a-zA-Z_])"
+    rb"([\s(*])((?:[A-Z_]*(?:API|CALL|EXPORT|INTERNAL|INLINE|CDECL|RESTRICT|ENTRY)|FAR|CALLBACK)\s+|__(?:std|fast)call\s+|__cdecl\s+)(?=[*a-zA-Z_])"
 )
 _DOUBLE_PARENTHESES: Final = re.compile(
     rb"(\s)(?:OF|Z_ARG|__P|_ANSI_ARGS_|PARAMS|PROTO)\s*\((" + _ARGS + rb")\)"
@@ -58,6 +58,12 @@ _AROUND_TYPE: Final = re.compile(
 _AT_LINE_START: Final = re.compile(
     rb"(\n[ \t]*)(" + _CAPS + rb")([ \t]*" + _ARGS + rb")?+(?=\s*([A-Za-z_{}~]|\Z))"
 )
+_FORMAT_MACRO: Final = re.compile(rb'("\s+)((?:\w*(?:PRI|SCN)\w+\s*)+)(?=[",);])')
+_EMPTY_DEFAULT: Final = re.compile(rb"= \{(?:\{\})?\}(?=\s*[,)])")
+_TYPE_ARGUMENT: Final = re.compile(rb"(_[A-Z0-9]+\()(?:(?:unsigned|int|bool|long|short|char|double) ?)+(?=,)")
+_OLD_STYLE_POINTER: Final = re.compile(rb"\*(?=\s*\w+\([\w, ]+\)[ ]*\n[ \t]+\w[\w \t*,]*;)")
+_MOCK: Final = re.compile(rb"MOCK_(CONST_)?METHOD(\d*)(?:_T)?\s*(" + _ARGS + rb")")
+_WRAPPED_HEAD: Final = re.compile(rb"\(((?:\w+[\s*]+)+\w+\s*" + _ARGS + rb")\)")
 _NAME_THEN_PARENTHESIS: Final = re.compile(
     rb"\s*(?!" + _KEYWORDS + rb"|if|for|while|switch)[\w:]+\s*[(;=,\[]"
 )
@@ -75,8 +81,16 @@ class Tamed:
         self.functions: dict[int, str] = {}
         source = _ATTRIBUTE.sub(lambda found: blank(found[0]), b"\n" + source)
         source = _DOUBLE_PARENTHESES.sub(lambda m: m[1] + m[2] + b"\n" * _lost_lines(m, 2), source)
-        for pattern in (_IN_CLASS_HEAD, _IN_FORWARD_CLASS, _AFTER_VARIABLE, _CALLING_CONVENTION):
+        for pattern in (
+            _IN_CLASS_HEAD,
+            _IN_FORWARD_CLASS,
+            _AFTER_VARIABLE,
+            _CALLING_CONVENTION,
+            _FORMAT_MACRO,
+        ):
             source = pattern.sub(_blank_second, source)
+        source = _OLD_STYLE_POINTER.sub(b" ", _EMPTY_DEFAULT.sub(b"= 0", source))
+        source = _TYPE_ARGUMENT.sub(rb"\g<1>0", _MOCK.sub(_mocked_method, source))
         source = _AFTER_PARAMETERS.sub(_after_parameters, source)
         source = _AROUND_TYPE.sub(rb"\n\1\2", source)
         source, count = _BEFORE_TYPE.subn(_blank_second, source)
@@ -93,22 +107,50 @@ class Tamed:
         before = source[max(0, found.start() - 200) : found.start()].rstrip()
         if before[-1:] not in (b"", b";", b"{", b"}", b")") and not _ends_with_label_or_macro(before):
             return found[0]
+        if args and re.search(rb"(?:class|struct)\s+" + name + rb"\b", source):
+            return found[0]  # a constructor
         if following == b"{":
-            if not args or (indent != b"\n" and b"TEST" not in name):
-                return found[0]
-            self._line += source.count(b"\n", self._counted, found.start() + 1)
-            self._counted = found.start() + 1
-            self.functions[self._line] = (name + args).decode(errors="replace")
-            return indent + b"void " + MACRO_FUNCTION.encode() + b"()" + b"\n" * args.count(b"\n")
-        if args:
-            is_constructor = (
-                source[found.end() : found.end() + 12].lstrip().startswith((b"noexcept", b"const"))
-            )
-            return found[0] if is_constructor else found[0] + b";"
+            return self._before_block(found)
+        if args:  # it matters only if it has a call in it
+            return found[0] + b";" if re.search(rb"\w\s*\(", args) else indent + blank(args)
         on_own_line = source[found.end() : found.end() + 80].lstrip(b" \t")[:1] in (b"\n", b"")
         is_type = not on_own_line or _NAME_THEN_PARENTHESIS.match(source, found.end())
         is_marker = re.search(rb"BEGIN|END|OBJECT", name) and on_own_line
         return found[0] if is_type and not is_marker else indent
+
+    def _before_block(self, found: re.Match[bytes]) -> bytes:
+        indent, name, args, _ = found.groups()
+        if not args:
+            return indent
+        if head := _WRAPPED_HEAD.fullmatch(args.strip()):
+            return indent + head[1]
+        if indent != b"\n" and b"TEST" not in name:
+            return indent + b"if (" + name + args + b")"  # a loop or a guard
+        self._line += found.string.count(b"\n", self._counted, found.start() + 1)
+        self._counted = found.start() + 1
+        self.functions[self._line] = (name + args).decode(errors="replace")
+        return indent + b"void " + MACRO_FUNCTION.encode() + b"()" + b"\n" * args.count(b"\n")
+
+
+def _mocked_method(found: re.Match[bytes]) -> bytes:
+    """GoogleMock's `MOCK_METHOD1(Name, Result(Arg))` and `MOCK_METHOD(Result, Name, (Arg), (const))`."""
+    if found[2]:
+        parts = re.fullmatch(
+            rb"\(\s*(?P<name>\w+)\s*,(?P<result>[^(]*)(?P<params>" + _ARGS + rb")(?P<rest>\s*)\)", found[3]
+        )
+    else:
+        parts = re.fullmatch(
+            rb"\((?P<result>.*?),\s*(?P<name>\w+)\s*,\s*(?P<params>" + _ARGS + rb")(?P<rest>.*)\)",
+            found[3],
+            re.DOTALL,
+        )
+    if parts is None:
+        return found[0]
+    const = b" const" if found[1] or b"const" in parts["rest"] else b""
+    method = b" ".join(
+        [*parts["result"].split(), parts["name"], *parts["params"].split(), const, b"override {}"]
+    )
+    return method + b"\n" * found[0].count(b"\n")
 
 
 def _ends_with_label_or_macro(text: bytes) -> bool:

@@ -11,10 +11,12 @@ struct __llong {}; struct __ullong {}; struct __float {}; struct __double {};
 // Any library template that is not listed here. If code uses `->` on it, it is some kind of pointer.
 template <class T> struct __unknown { T* operator->(); T& operator*(); };
 
+struct va_list {};
 size_t strlen(const char*);
 
 namespace std {
 template <class T> struct __iterator { T* operator->(); T& operator*(); T& operator[](size_t); };
+template <class T> struct __reverse_iterator { T* operator->(); T& operator*(); __iterator<T> base(); };
 template <class A, class B> struct pair { pair(A, B); A first; B second; };
 template <class T> struct tuple {};
 template <class F> using function = F;
@@ -38,9 +40,9 @@ template <class T> struct future { T get(); };
 template <class T> struct __container {
   using value_type = T; using reference = T&; using const_reference = const T&; using size_type = size_t;
   using iterator = __iterator<T>; using const_iterator = __iterator<T>;
-  using reverse_iterator = __iterator<T>; using const_reverse_iterator = __iterator<T>;
+  using reverse_iterator = __reverse_iterator<T>; using const_reverse_iterator = __reverse_iterator<T>;
   iterator begin(); iterator end(); iterator cbegin(); iterator cend();
-  iterator rbegin(); iterator rend(); iterator crbegin(); iterator erase(...);
+  reverse_iterator rbegin(); reverse_iterator rend(); reverse_iterator crbegin(); iterator erase(...);
   size_t size(); size_t count(...); bool empty();
 };
 template <class T> struct vector : __container<T> {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Final, NamedTuple
 
 MAX_VARIANTS: Final = 3  # readings of a file whose `#if` arms cannot stand side by side
@@ -16,6 +17,7 @@ _TOKEN: Final = re.compile(
 _DIRECTIVE: Final = re.compile(rb"^[ \t]*#[ \t]*(\w*)((?:[^\n\\]+|\\[ \t]*\n|\\)*+)", re.MULTILINE)
 _NOT_NEWLINE: Final = bytes(10 if byte == 10 else 32 for byte in range(256))
 _NO_BRACKETS: Final = bytes.maketrans(b"{}();#", b"______")
+_USUALLY_DEFINED: Final = re.compile(rb"__(?:linux|unix|GNUC|STDC|x86_64|cplusplus|has_)|HAVE_|\A1\Z")
 _ALWAYS_FALSE: Final = re.compile(rb"\s*\(?(0|false)\)?\s*$")
 
 
@@ -25,6 +27,9 @@ class Directive(NamedTuple):
     start: int
     end: int
     line: int
+
+
+_Arm = tuple[Directive, Directive]
 
 
 class Variant(NamedTuple):
@@ -52,6 +57,7 @@ class Preprocessed:
         self._code = bytearray(code)
         for directive in self.directives:
             self._code[directive.start : directive.end] = blank(code[directive.start : directive.end])
+        self._unusual_lines: set[int] = set()
         self._groups = self._conditionals()
 
     def _line_at(self, offset: int) -> int:
@@ -79,27 +85,37 @@ class Preprocessed:
     def original(self, directive: Directive) -> str:
         return self._original[directive.start : directive.end].decode(errors="replace")
 
-    def _conditionals(self) -> list[list[tuple[Directive, Directive]]]:
-        """The arms of each `#if`, innermost first. `#if 0` arms go, with the directives in them."""
-        groups: list[list[tuple[Directive, Directive]]] = []
-        stack: list[list[Directive]] = []
-        for directive in list(self.directives):
-            if directive.name in (b"if", b"ifdef", b"ifndef"):
-                stack.append([directive])
+    def is_unusual(self, line: int) -> bool:
+        """Whether the line is in an `#if` arm that a plain build on a current Unix leaves out."""
+        return line in self._unusual_lines
+
+    def _conditionals(self) -> list[list[_Arm]]:
+        """The arms of each `#if`, innermost first, and the usual arm before the others."""
+        groups: list[list[_Arm]] = []
+        stack: list[tuple[list[Directive], list[bool]]] = []
+        defined: set[bytes] = set()
+        dead: list[_Arm] = []
+        for directive in self.directives:
+            if directive.name == b"define" and all(taken[-1] for _, taken in stack):
+                defined.update(directive.argument.split()[:1])
+            elif directive.name in (b"if", b"ifdef", b"ifndef"):
+                stack.append(([directive], [_usually_holds(directive, defined)]))
             elif directive.name.startswith((b"el", b"endif")) and stack:
-                opening = stack[-1][-1]
-                stack[-1].append(directive)
-                if _is_dead(opening):
-                    self._code[opening.end : directive.start] = blank(
-                        self._code[opening.end : directive.start]
-                    )
-                    self.directives = [
-                        d for d in self.directives if not opening.end < d.start < directive.start
-                    ]
+                marks, taken = stack[-1]
+                marks.append(directive)
+                taken.append(not any(taken) and _usually_holds(directive, defined))
                 if directive.name == b"endif":
-                    marks = stack.pop()
-                    arms = [arm for arm in zip(marks, marks[1:], strict=False) if not _is_dead(arm[0])]
-                    groups += [arms] if len(arms) > 1 else []
+                    arms = sorted(
+                        zip(pairwise(marks), stack.pop()[1], strict=False), key=lambda arm: not arm[1]
+                    )
+                    dead += (arm for arm, _ in arms if _is_dead(arm[0]))
+                    for (opening, closing), is_usual in arms:
+                        self._unusual_lines.update(() if is_usual else range(opening.line, closing.line))
+                    live = [arm for arm, _ in arms if not _is_dead(arm[0])]
+                    groups += [live] if len(live) > 1 else []
+        for opening, closing in dead:
+            self._code[opening.end : closing.start] = blank(bytes(self._code[opening.end : closing.start]))
+            self.directives = [d for d in self.directives if not opening.end < d.start < closing.start]
         return groups
 
     def variants(self) -> Iterator[Variant]:
@@ -119,6 +135,20 @@ class Preprocessed:
             yield Variant(bytes(code), fresh)
             if not has_more:
                 return
+
+
+def _usually_holds(directive: Directive, defined: set[bytes]) -> bool:
+    """A rough reading, without parentheses: enough to rank arms, none of which it leaves out."""
+
+    def holds(term: bytes) -> bool:
+        names = re.findall(rb"\w+", term.replace(b"defined", b" "))[:1]
+        is_set = any(name in defined or _USUALLY_DEFINED.search(name) for name in names)
+        return is_set != (term.lstrip(b" \t(\\\n").startswith(b"!") or b"<" in term)
+
+    if directive.name in (b"else", b"endif"):
+        return True
+    result = any(all(map(holds, option.split(b"&&"))) for option in directive.argument.split(b"||"))
+    return result != directive.name.endswith(b"ndef")
 
 
 def _is_dead(opening: Directive) -> bool:

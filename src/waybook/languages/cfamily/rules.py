@@ -80,15 +80,6 @@ def _element(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value
     return FOREIGN if iterator is EXTERNAL else _deref(evaluator, iterator, op, scope)
 
 
-def _part(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value:
-    """One name of a structured binding."""
-    if type(value) is Instance and not value.cls.unit.external:
-        fields = [name for name, named in value.cls.members.items() if named[0].kind is Kind.VARIABLE]
-        chosen = fields[op.key or 0 :]
-        return evaluator.members.of(value, chosen[0], scope) if chosen else None
-    return operators.index(evaluator, value, op, scope)
-
-
 def _copy(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value:
     """An `auto` variable: const if declared so, whatever it was copied from."""
     return replace(value, const=bool(op.key)) if type(value) is Instance and not value.pointer else value
@@ -131,7 +122,7 @@ class CRules(Rules):
         "deref": for_each_option(_deref),
         "index": for_each_option(_index),
         "element": for_each_option(_element),
-        "part": for_each_option(_part),
+        "part": for_each_option(operators.element),
         "copy": for_each_option(_copy),
         "initialised": for_each_option(_initialised),
         "class": for_each_option(lambda evaluator, value, op, scope: ClassOf(value)),
@@ -182,6 +173,12 @@ class CRules(Rules):
     def conversion_cost(self, evaluator: Evaluator, arg: Value, param: Value) -> float:
         return conversions.cost(evaluator, arg, param)
 
+    def binding_cost(self, arg: Value, param: Parameter, is_temporary: bool) -> float:
+        return conversions.binding_cost(arg, param, is_temporary)
+
+    def unpacks_to_fields(self, evaluator: Evaluator, instance: Instance) -> bool:
+        return not instance.cls.unit.external
+
     def same_signature(self, evaluator: Evaluator, first: Symbol, second: Symbol) -> bool:
         if first.unit.path.endswith(".c") or second.unit.path.endswith(".c"):
             return True
@@ -190,14 +187,17 @@ class CRules(Rules):
             return False
         if all(a.spelling == b.spelling for a, b in zip(ours, theirs, strict=True)):
             return True
-        types = zip(evaluator.parameter_types(first), evaluator.parameter_types(second), strict=False)
-        return all(_same_type(*params, *pair) for *params, pair in zip(ours, theirs, types, strict=False))
+        types = evaluator.parameter_types(first), evaluator.parameter_types(second)
+        return all(map(_same_type, ours, theirs, *types))
 
     def can_be_overridden(self, evaluator: Evaluator, method: Symbol) -> bool:
         if method.flags & (Flag.VIRTUAL | Flag.OVERRIDE):
             return True
         cls = evaluator.scopes.owner(method)
         return cls is not None and bool(evaluator.definitions.overridden(method, cls))
+
+    def is_program(self, evaluator: Evaluator, unit: Unit) -> bool:
+        return any(main.unit is unit for main in evaluator.program.functions(self, "main"))
 
     def is_hook(self, method: Symbol) -> bool:
         return not method.name.startswith("~")
@@ -219,7 +219,7 @@ def _same_type(first: Parameter, second: Parameter, ours: Value, theirs: Value) 
     """Whether two spellings are one type, by way of an alias or a type parameter."""
     if first.spelling == second.spelling:
         return True
-    if first.moves != second.moves:
+    if _reference(first) != _reference(second):
         return False
     if type(ours) is Var or type(theirs) is Var:
         both = type(ours) is Var and type(theirs) is Var
@@ -232,6 +232,11 @@ def _same_type(first: Parameter, second: Parameter, ours: Value, theirs: Value) 
         args = zip(ours.args, theirs.args, strict=False)
         return all(a.cls is b.cls for a, b in args if type(a) is Instance and type(b) is Instance)
     return type(ours) is Signature and type(theirs) is Signature and len(ours.params) == len(theirs.params)
+
+
+def _reference(param: Parameter) -> tuple[int, bool]:
+    ampersands = len(param.spelling) - len(param.spelling.rstrip("&"))
+    return ampersands, bool(ampersands) and param.spelling.startswith("const ")
 
 
 def _is_class_param(value: Value) -> bool:

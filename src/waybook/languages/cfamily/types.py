@@ -228,5 +228,4 @@ class Types(Lowering):
             self.declared(base, declarator),
             Passing.REST if declarator.variadic else passing,
             spelling,
-            moves=declarator.reference == "&&",
         )

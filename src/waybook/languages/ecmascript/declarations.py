@@ -10,7 +10,7 @@ from tree_sitter import Node
 from waybook.languages.ecmascript.expressions import FUNCTIONS, unwrapped
 from waybook.languages.ecmascript.functions import CLASSES, Functions
 from waybook.languages.ecmascript.types import doc_tags
-from waybook.languages.lowering import first_operand, has_token, operands
+from waybook.languages.lowering import first_operand, has_token, line_of, operands
 from waybook.resolve.facts import NULL, Builtin, Def, Expr, Flag, Kind, Name, Param, Record, Role, Typed
 
 _METHODS: Final = frozenset({"method_definition", "method_signature", "abstract_method_signature"})
@@ -134,9 +134,15 @@ class Declarations(Functions):
 
     def _class(self, definition: Def, node: Node) -> None:
         body = node.child_by_field_name("body")
-        for decorator in node.children_by_field_name("decorator"):
-            self.visit(decorator)
         index = self.add(definition, node, body)
+        decorated = (
+            (self.statement_of(node), node)
+            if node.parent and node.parent.type == "export_statement"
+            else (node,)
+        )
+        self._decorate(
+            index, [each for part in decorated for each in part.children_by_field_name("decorator")]
+        )
         heritage = next((child for child in node.named_children if child.type == "class_heritage"), None)
         with self.inside(index, self.locals), self.block():
             self.unbind_this()
@@ -148,8 +154,25 @@ class Declarations(Functions):
                     definition.bases += (Typed(base, self.type_args(clause)),)
                 else:
                     definition.bases += tuple(filter(None, map(self.type_of, operands(clause))))
+            decorators: list[Node] = []
             for member in operands(body):
+                if member.type == "decorator":
+                    decorators.append(member)
+                    continue
+                decorated = len(self.defs)
                 self._class_member(member)
+                self._decorate(
+                    min(decorated, len(self.defs) - 1),
+                    [*decorators, *member.children_by_field_name("decorator")],
+                )
+                decorators = []
+
+    def _decorate(self, index: int, decorators: list[Node]) -> None:
+        if decorators:
+            self.spans[index].line_start = min(self.spans[index].line_start, line_of(decorators[0]))
+            with self.inside(index, self.locals):
+                for decorator in decorators:
+                    self.visit(decorator)
 
     def _class_member(self, node: Node) -> None:
         member = Def(Kind.VARIABLE, self.key(node), self.owner, self._modifiers(node))
@@ -164,8 +187,6 @@ class Declarations(Functions):
                     name = self.field_text(param, "pattern")
                     self.define(Def(Kind.VARIABLE, name, index, Flag.ASSIGNED, Param(name)), param)
         elif node.type == "public_field_definition":
-            for decorator in node.children_by_field_name("decorator"):
-                self.visit(decorator)
             declared = self.annotation(node.child_by_field_name("type")) or self.tagged_type(node, "type")
             value = unwrapped(node.child_by_field_name("value"))
             if value is not None and value.type in FUNCTIONS | CLASSES:

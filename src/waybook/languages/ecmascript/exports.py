@@ -94,8 +94,6 @@ class _Module(Declarations):
 
     def on_export_statement(self, node: Node) -> None:
         self._is_module = True
-        for decorator in node.children_by_field_name("decorator"):
-            self.visit(decorator)
         declaration, value = node.child_by_field_name("declaration"), node.child_by_field_name("value")
         if has_token(node, "=") and not declaration:
             self._export(MODULE_VALUE, operands(node)[-1])
@@ -277,7 +275,11 @@ class _Module(Declarations):
         if name == "constructor" or not (is_definition or is_alias):
             return False
         flags = 0 if on_prototype else Flag.STATIC | Flag.CLASS_BOUND
-        self.define_member(Def(Kind.VARIABLE, names[-1], self.owner, flags, owner=owner), value)
+        holder = self.defs[self.defined[owner.name]] if owner.name in self.defined else None
+        declared = (
+            Member(holder.type, name) if holder and holder.kind is Kind.OBJECT and holder.type else None
+        )
+        self.define_member(Def(Kind.VARIABLE, names[-1], self.owner, flags, owner=owner), value, declared)
         for other in names[:-1]:
             self.define(
                 Def(Kind.ALIAS, other, self.owner, flags, value=Member(owner, names[-1]), owner=owner), left

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Final
@@ -31,6 +32,8 @@ from waybook.resolve.facts import (
 
 FUNCTIONS: Final = frozenset({"arrow_function", "function_expression", "generator_function"})
 _WRAPPERS: Final = frozenset({"parenthesized_expression", "non_null_expression", "satisfies_expression"})
+_SYMBOL: Final = re.compile(r"Symbol\.\w+|k[A-Z]\w*|\$\w+|\w+Symbol")  # by the usual ways of naming one
+_UNARY_RESULTS: Final[dict[str, Expr]] = {"!": BOOLEAN, "typeof": STRING, "void": NULL}
 _MAX_RECORD: Final = 40  # properties of an anonymous object that keep their types
 _UNBOUND: Final = Op("unbound")  # in the undo log: the name was not a local
 
@@ -79,6 +82,8 @@ class Expressions(Types):
             return self.anonymous_function(inner, expected)
         if inner is not None and inner.type == "object":
             return self.on_object(inner, expected)
+        if inner is not None and inner.type == "ternary_expression":
+            return self.on_ternary_expression(inner, expected)
         return self.visit(node)
 
     def on_arrow_function(self, node: Node) -> Expr:
@@ -185,9 +190,11 @@ class Expressions(Types):
             if spread or kind == "spread_element":
                 spread = True
                 self.visit(argument)
-            elif kind in FUNCTIONS or (kind == "object" and _holds_function(argument)):
+            elif kind in FUNCTIONS or (
+                kind in ("object", "ternary_expression") and _holds_function(argument)
+            ):
                 waiting.append((len(values), argument))
-                values.append(Func() if kind in FUNCTIONS else Record((), ()))
+                values.append(Record((), ()) if kind == "object" else Func())
             else:
                 values.append(self.visit(argument))
         for position, argument in waiting:
@@ -224,9 +231,7 @@ class Expressions(Types):
         text = self.text(key)
         if key is not None and key.type == "string":
             return Member(base, text[1:-1])
-        if text.startswith("Symbol.") or (
-            text.startswith("k") and text[1:2].isupper() and text.isidentifier()
-        ):
+        if _SYMBOL.fullmatch(text) and text not in self.locals:
             return Member(base, f"[{text}]")
         return base and Op("index", (base,), int(text) if text.isdecimal() and len(text) < 4 else None)
 
@@ -312,7 +317,7 @@ class Expressions(Types):
 
     def on_unary_expression(self, node: Node) -> Expr | None:
         self.path(node.child_by_field_name("argument"), Role.TOUCH)
-        return {"!": BOOLEAN, "typeof": STRING, "void": NULL}.get(self.field_text(node, "operator"), NUMBER)
+        return _UNARY_RESULTS.get(self.field_text(node, "operator"), NUMBER)
 
     def on_binary_expression(self, node: Node) -> Expr | None:
         operator = self.field_text(node, "operator")
@@ -327,13 +332,13 @@ class Expressions(Types):
             right = self.visit(second)
         return self.hold(right if operator == "&&" else either([left, right]), node)
 
-    def on_ternary_expression(self, node: Node) -> Expr | None:
+    def on_ternary_expression(self, node: Node, expected: Expr | None = None) -> Expr | None:
         condition = node.child_by_field_name("condition")
         self.path(condition, Role.TOUCH)
         values = []
         for arm, outcome in (("consequence", True), ("alternative", False)):
             with self.block(self.narrowing(condition, outcome)):
-                values.append(self.visit_field(node, arm))
+                values.append(self.value(node.child_by_field_name(arm), expected))
         return either(values)
 
     def narrowing(self, condition: Node | None, outcome: bool) -> Locals:

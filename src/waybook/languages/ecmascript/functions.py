@@ -14,6 +14,7 @@ from waybook.languages.lowering import comment_summary, either, first_operand, h
 from waybook.resolve.facts import (
     NULL,
     Builtin,
+    Call,
     Def,
     Expr,
     Flag,
@@ -156,7 +157,7 @@ class Functions(Expressions):
                 from_context = expected and Op("parameter", (expected,), position)
                 params.append(self.hold(declared or from_context or default, param))
             if node.type != "arrow_function":
-                self.bind("this", None)
+                self.bind("this", expected and Op("receiver", (expected,)))
                 if node.type != "method_definition" and (name := self.field_text(node, "name")):
                     self.bind(name, None)
             declared = self.annotation(node.child_by_field_name("return_type"))
@@ -237,7 +238,16 @@ class Functions(Expressions):
                     self._ordinals[key] += 1
                     self.bind(key[1], Name(block_scoped(key[1], self._ordinals[key])))
                 elif statement.type == "lexical_declaration":
-                    self.bind(self.text(name), None)
+                    self.bind(self.text(name), self._foreseen(item, value))
+
+    def _foreseen(self, declarator: Node, value: Node | None) -> Expr | None:
+        """What a callback written before a variable's line, or on it, can tell of the variable."""
+        if declared := declarator.child_by_field_name("type"):
+            return self.type_of(declared)
+        callee = value and (value.child_by_field_name("constructor") or value.child_by_field_name("function"))
+        if value is None or callee is None or callee.type != "identifier":
+            return None
+        return Call(self.variable(self.text(callee)), spread=True, new=value.type == "new_expression")
 
     def on_statement_block(self, node: Node) -> None:
         if not self.depth:

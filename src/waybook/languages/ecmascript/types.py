@@ -164,9 +164,10 @@ class Types(Lowering):
 
     def signature(self, node: Node) -> Func:
         params = operands(node.child_by_field_name("parameters"))
-        params = [param for param in params if self.field_text(param, "pattern") != "this"]
+        types = [self.type_of(param.child_by_field_name("type")) for param in params]
+        receiver = types.pop(0) if params and self.field_text(params[0], "pattern") == "this" else None
         returns = node.child_by_field_name("return_type") or node.child_by_field_name("type")
-        return Func(tuple(self.type_of(p.child_by_field_name("type")) for p in params), self.type_of(returns))
+        return Func(tuple(types), self.type_of(returns), receiver)
 
     def member_type(self, node: Node) -> tuple[str, Expr | None]:
         """The name and the type of a member of an interface or an object type."""

@@ -109,11 +109,16 @@ class _Module(Statements):
         lower = (
             self.on_class_definition if definition.type == "class_definition" else self.on_function_definition
         )
+        index, visible = len(self.defs), dict(self.locals)
         lower(definition, decorators)
-        name = self.field_text(definition, "name")
-        for decorator in decorators:
-            if _flags_of(self._decorator_name(decorator)) is None:
-                self.apply_decorator(decorator, self.variable(name) or Name(name))
+        applied = [
+            decorator for decorator in decorators if _flags_of(self._decorator_name(decorator)) is None
+        ]
+        with self.inside(index, visible):
+            for decorator in applied:
+                self.apply_decorator(decorator)
+        if applied and (decorated := self.variable(self.field_text(definition, "name"))):
+            self.mention(Role.USE, decorated, node)  # a decorator may keep it, and call it later
 
     def _decorator_name(self, decorator: Node) -> str:
         return self.text(first_operand(decorator)).partition("(")[0].rpartition(".")[2]
@@ -163,7 +168,6 @@ class _Module(Statements):
             for arg in base.args if type(base) is Typed else ():
                 self.mention_types(arg, node)
         elif node.type == "call":
-            # A base made by a call, such as `with_metaclass(Meta, Base)`, most often extends its last argument.
             made = self.inline(self.visit(node))
             arguments = operands(node.child_by_field_name("arguments"))
             if self.field_text(node, "function").endswith("with_metaclass"):
@@ -187,9 +191,6 @@ class _Module(Statements):
         in_function, in_class = self.in_function, self._is_class(self.owner)
         index = self._begin(definition, node, decorators)
         with self.inside(index, visible):
-            for decorator, decorator_name in zip(decorators, names, strict=True):
-                if _flags_of(decorator_name) is None and self.text(decorator)[1:].isidentifier():
-                    self.path(first_operand(decorator), Role.TOUCH)
             definition.params = self._parameters(node.child_by_field_name("parameters"))
             definition.type = self.inline(self.annotation(node.child_by_field_name("return_type")))
         if in_function:

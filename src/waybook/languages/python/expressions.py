@@ -14,6 +14,7 @@ from waybook.resolve.facts import NULL, Builtin, Call, Expr, Func, Member, Name,
 _STR: Final = Builtin("str")
 _INT: Final = Builtin("int")
 _BOOL: Final = Builtin("bool")
+_FILLERS: Final = {"append": "list", "add": "set"}
 _SPLATS: Final = ("list_splat", "dictionary_splat")
 
 
@@ -22,8 +23,13 @@ class Expressions(Lowering):
         super().__init__(source)
         self.annotations = Annotations(self.variable)
         self.yields: list[Expr | None] = []
+        self.conditions: dict[tuple[int, str], Node] = {}  # `is_leaf = isinstance(node, Leaf)`
 
     def assign(self, target: Node | None, value: Expr | None) -> None:
+        raise NotImplementedError
+
+    def fill(self, container: Node | None, filled: Builtin) -> None:
+        """Note what is put in a container, which may have started empty."""
         raise NotImplementedError
 
     def variable(self, name: str) -> Expr | None:
@@ -83,7 +89,10 @@ class Expressions(Lowering):
             if type(callee) is Name and (special := self._builtin_call(callee.name, arguments)):
                 return special
         name = function.child_by_field_name("attribute") if function else None
-        return self.call(callee, arguments, name or node)
+        call = self.call(callee, arguments)
+        if function is not None and self.text(name) in _FILLERS and len(call.args) == 1:
+            self.fill(function.child_by_field_name("object"), Builtin(_FILLERS[self.text(name)], call.args))
+        return self.emit(Role.CALL, call, name or node)
 
     def _is_typing(self, function: Node | None) -> bool:
         return self.text(function) in ("cast", "typing.cast", "t.cast") and b"typing" in self.source
@@ -98,7 +107,7 @@ class Expressions(Lowering):
                 return either([found, *map(self.visit, arguments[2:])])
         return None
 
-    def call(self, callee: Expr | None, arguments: list[Node], at: Node) -> Expr:
+    def call(self, callee: Expr | None, arguments: list[Node]) -> Call:
         values: list[Expr | None] = []
         keywords: list[str] = []
         lambdas: list[tuple[int, Node]] = []
@@ -122,7 +131,7 @@ class Expressions(Lowering):
             for position, argument in lambdas:
                 values[position] = self.on_lambda(argument, self.expected(call, position, argument))
             call = replace(call, args=tuple(values))
-        return self.emit(Role.CALL, call, at)
+        return call
 
     def on_lambda(self, node: Node, expected: Expr | None = None) -> Expr:
         inner = dict(self.locals)
@@ -214,11 +223,15 @@ class Expressions(Lowering):
 
     def narrowing(self, condition: Node | None, outcome: bool) -> Locals:
         """What `isinstance` tests in `condition` say of variables, when it comes out as `outcome`."""
+        if condition is not None and condition.type == "not_operator":
+            return self.narrowing(first_operand(condition), not outcome)
+        if self.conditions and condition is not None and condition.type == "identifier":
+            condition = self.conditions.get((self.owner, self.text(condition)))
         if condition is None or self.source.find(b"isinstance", condition.start_byte, condition.end_byte) < 0:
             return {}
         parts = operands(condition)
-        if condition.type in ("parenthesized_expression", "not_operator"):
-            return self.narrowing(parts[0], outcome != (condition.type == "not_operator"))
+        if condition.type == "parenthesized_expression":
+            return self.narrowing(parts[0], outcome)
         if condition.type == "boolean_operator":
             if (self.field_text(condition, "operator") == "and") != outcome:
                 return {}

@@ -6,6 +6,8 @@ import builtins
 from collections.abc import Sequence
 from importlib.resources import files
 
+from msgspec.structs import replace
+
 from waybook.languages.python import modules
 from waybook.languages.python.definitions import lower
 from waybook.resolve.evaluator import Evaluator
@@ -14,7 +16,18 @@ from waybook.resolve.operators import for_each_option
 from waybook.resolve.program import Program
 from waybook.resolve.rules import Rules
 from waybook.resolve.symbols import Symbol, Unit
-from waybook.resolve.values import EXTERNAL, FOREIGN, Instance, Value, Var, options
+from waybook.resolve.values import (
+    EXTERNAL,
+    FOREIGN,
+    NULL,
+    Instance,
+    Value,
+    Var,
+    concrete,
+    options,
+    union,
+    weaken,
+)
 
 
 def _entered(evaluator: Evaluator, manager: Value, op: Op, scope: Symbol) -> Value:
@@ -22,6 +35,23 @@ def _entered(evaluator: Evaluator, manager: Value, op: Op, scope: Symbol) -> Val
     entered = evaluator.calls.invoke(manager, "__aenter__" if op.key else "__enter__", (), scope)
     # An inherited external `__enter__` nearly always returns the manager itself.
     return manager if entered is FOREIGN or entered is EXTERNAL else entered
+
+
+def _filled(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """A container once something is put in it. An `append` does not make just any object a list."""
+    filled, *before = (evaluator.evaluate(operand, scope) for operand in op.operands)
+    if type(filled) is not Instance or not any(
+        type(o) is Instance for o in options(concrete(filled.args[-1]))
+    ):
+        return before[0] if before else NULL
+    filled = replace(filled, args=tuple(map(weaken, filled.args)), inferred=True)
+    if not before:
+        return filled
+    return (
+        union([before[0], filled])
+        if type(before[0]) is Instance and before[0].cls is filled.cls
+        else before[0]
+    )
 
 
 class PythonRules(Rules):
@@ -33,7 +63,7 @@ class PythonRules(Rules):
     tuples = frozenset({"tuple"})
     futures = frozenset({"Awaitable", "Coroutine", "Future"})
     builtins = frozenset(dir(builtins)) - {"getattr", "eval", "globals", "locals", "vars", "__import__"}
-    operators = {"entered": for_each_option(_entered)}  # noqa: RUF012
+    operators = {"entered": for_each_option(_entered), "filled": _filled}  # noqa: RUF012
 
     def prelude(self) -> Interface:
         return lower(files(__package__).joinpath("prelude.pyi").read_bytes(), ".pyi").interface
@@ -74,6 +104,9 @@ class PythonRules(Rules):
             untyped = (param for param in constructor.definition.params if param.type is None)
             return [Var((constructor, param.name)) for param in untyped]
         return ()
+
+    def unpacks_to_fields(self, evaluator: Evaluator, instance: Instance) -> bool:
+        return any(last_name(base) == "NamedTuple" for base in instance.cls.definition.bases)
 
     def external_result(self, call: Call) -> Value:
         """A capitalised name is a class, so its objects are external too."""

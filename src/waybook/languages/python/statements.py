@@ -21,7 +21,9 @@ from waybook.resolve.facts import (
     Kind,
     Member,
     Op,
+    Param,
     Role,
+    Slot,
     This,
     Typed,
     last_name,
@@ -67,6 +69,8 @@ class Statements(Expressions):
         if self.in_function:
             value = self.hold(value, node)
         self.assign(target, value, declared, node)
+        if right is not None and self.source.startswith(b"isinstance(", right.start_byte):
+            self.conditions[self.owner, self.text(target)] = right
         return value
 
     def on_augmented_assignment(self, node: Node) -> None:
@@ -139,6 +143,8 @@ class Statements(Expressions):
         else:
             self.visit(target)
             self.escape(value, target)
+            if kind == "subscript":
+                self.fill(target.child_by_field_name("value"), Builtin("dict", (None, value)))
 
     def _assign_name(self, name: str, value: Expr | None, declared: Expr | None, at: Node) -> None:
         key = (self.owner, name)
@@ -173,17 +179,33 @@ class Statements(Expressions):
     def _assign_attribute(self, target: Node, value: Expr | None, declared: Expr | None) -> None:
         base, name = target.child_by_field_name("object"), self.field_text(target, "attribute")
         holder = self.path(base, Role.TOUCH)
-        if type(holder) is This:
-            known = None if declared else self.inline(value)
-            self.define(
-                Def(Kind.VARIABLE, name, self.owner, Flag.ASSIGNED, self.inline(declared), known), target
-            )
+        if type(holder) is This or self.text(base) == self._class_name():
+            self._define_field(name, value, declared, target)
         self.escape(value, target)
         if base is not None and base.type == "identifier" and self.in_function:
             self.locals.pop(self.text(target), None)
             if value is not None and value != NULL:
                 field = Member(holder, name)
                 self.locals[self.text(target)] = self.hold(Op("assigned", (field, value), 1), target)
+
+    def _class_name(self) -> str:
+        around = self.defs[self.defs[self.owner].parent]
+        return around.name if self.in_function and around.kind is Kind.CLASS else ""
+
+    def _define_field(self, name: str, value: Expr | None, declared: Expr | None, at: Node) -> None:
+        known = None if declared else self.inline(value)
+        self.define(Def(Kind.VARIABLE, name, self.owner, Flag.ASSIGNED, self.inline(declared), known), at)
+
+    def fill(self, container: Node | None, filled: Builtin) -> None:
+        if container is None or not self.in_function or type(filled.args[-1]) not in (Slot, Param, This):
+            return
+        name = self.text(container)
+        holder, _, field = name.partition(".")
+        if field.isidentifier() and type(self.locals.get(holder)) is This:
+            self._define_field(field, Op("filled", (filled,)), None, container)
+            self.locals.pop(name, None)
+        elif name in self.locals and (self.owner, name) not in self._declared:
+            self.locals[name] = self.hold(Op("filled", (filled, self.locals[name])), container)
 
     def on_global_statement(self, node: Node) -> None:
         if self.in_function:
@@ -351,14 +373,12 @@ class Statements(Expressions):
     def on_future_import_statement(self, node: Node) -> None:
         """It binds nothing that code uses."""
 
-    def apply_decorator(self, decorator: Node, decorated: Expr) -> None:
-        """A decorator is called with the definition, which it may keep and call later."""
+    def apply_decorator(self, decorator: Node) -> None:
         inner = first_operand(decorator)
-        passed = self.mention(Role.USE, decorated, decorator)
         if inner is not None and inner.type == "call":
             self.visit(inner)
         else:
-            self.emit(Role.CALL, Call(self.path(inner, None), (passed,)), decorator)
+            self.emit(Role.CALL, Call(self.path(inner, None), (None,)), decorator)
 
 
 def _is_class_name(name: str) -> bool:

@@ -55,7 +55,8 @@ def _graphml(entities: Sequence[Entity], edges: Iterable[Edge]) -> Iterator[str]
     for entity in entities:
         yield f'<node id="{_xml(entity.id)}">{data("node", entity, node_fields)}</node>'
     for edge in edges:
-        yield f'<edge source="{_xml(edge.from_)}" target="{_xml(edge.to)}">{data("edge", edge, _EDGE_FIELDS)}</edge>'
+        ends = f'source="{_xml(edge.from_)}" target="{_xml(edge.to)}"'
+        yield f"<edge {ends}>{data('edge', edge, _EDGE_FIELDS)}</edge>"
     yield "</graph>"
     yield "</graphml>"
 

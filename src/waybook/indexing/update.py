@@ -2,41 +2,44 @@
 
 from __future__ import annotations
 
+import os
 import time
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from hashlib import blake2b
+from itertools import chain
 from pathlib import Path
 from typing import Final
 
 from msgspec import msgpack
 
+from waybook.errors import Unavailable
+from waybook.indexing import worker
 from waybook.indexing.discovery import SKIPPED
-from waybook.indexing.pool import Job, parse_all
+from waybook.indexing.pool import MAX_JOB_SECONDS, Pool
 from waybook.indexing.progress import Changes, Report
-from waybook.indexing.worker import room_to_work
+from waybook.indexing.worker import Link, Linker, LinkResult, Load, Parse
 from waybook.languages import is_source, language_for, suffix_of
 from waybook.resolve import reads
-from waybook.resolve.evaluator import Evaluator
-from waybook.resolve.facts import Body, Interface
-from waybook.resolve.link import link
-from waybook.resolve.program import Program
 from waybook.resolve.symbols import Unit
+from waybook.store.rows import Parsed
 from waybook.store.writer import FileRow, Writer
-from waybook.text import decode
 
+_MAX_DEFAULT_WORKERS: Final = 8
+_MAX_LINKERS: Final = 4  # each holds every interface in memory, and one process writes for them all
+_IN_PROCESS_BYTES: Final = 150_000  # less than this is parsed before a worker would have started
+_IN_PROCESS_LINKS: Final = 150
 # A file written within one tick of the file system's clock may be written again with the same stamp.
 _FINE_TICK_NS: Final = 20_000_000
 _COARSE_TICK_NS: Final = 2_000_000_000
-_INTERFACE: Final = msgpack.Decoder(Interface)
-_BODY: Final = msgpack.Decoder(Body)
+_CRASHED: Final = Parsed("", f"{SKIPPED}its parser crashed, or ran for over {MAX_JOB_SECONDS} s")
 
 
 class Update:
     def __init__(self, root: Path, workers: int | None, writer: Writer, report: Report) -> None:
         self._root = root
-        self._workers = workers
+        self._workers = workers or min(os.cpu_count() or 1, _MAX_DEFAULT_WORKERS)
+        self._pool = Pool(self._workers)
         self._writer = writer
         self._report = report
         self._before = writer.files()
@@ -47,7 +50,7 @@ class Update:
         before, after, writer = self._before, self._after, self._writer
         after |= {path: row for path, row in before.items() if stamps.get(path) == row.stamp}
         changed = sorted(stamps.keys() - after.keys())
-        with room_to_work():
+        with worker.room_to_work(), self._pool:
             self._read(changed, stamps)
             writer.remove_files(before.keys() - after.keys())
             writer.put_files((path, after[path]) for path in changed)
@@ -64,7 +67,7 @@ class Update:
         known = self._writer.known_contents()
         waiting: dict[bytes, list[tuple[str, str]]] = defaultdict(list)
 
-        def jobs() -> Iterator[Job]:
+        def jobs() -> Iterator[tuple[bytes, Parse]]:
             for path in paths:
                 stamp, data = self._content(path, stamps[path])
                 if isinstance(data, str):
@@ -76,10 +79,10 @@ class Update:
                     continue
                 waiting[digest].append((path, stamp))
                 if len(waiting[digest]) == 1:
-                    yield Job(digest, suffix_of(path), data)
+                    yield digest, Parse(suffix_of(path), data)
 
         unchanged = len(self._after)
-        for digest, parsed in parse_all(jobs(), self._workers):
+        for digest, parsed in self._parse(jobs()):
             if parsed.interface:
                 self._writer.put_parsed(digest, parsed)
                 known[digest] = parsed.language, parsed.problem
@@ -87,6 +90,19 @@ class Update:
                 self._after[path] = FileRow(stamp, digest if parsed.interface else None, *parsed[:2])
                 self._parsed += 1
             self._report("parsing", len(self._after) - unchanged, len(paths))
+
+    def _parse(self, jobs: Iterator[tuple[bytes, Parse]]) -> Iterator[tuple[bytes, Parsed]]:
+        first, size = [], 0
+        while size <= _IN_PROCESS_BYTES and (job := next(jobs, None)):
+            first.append(job)
+            size += len(job[1].data)
+        if size <= _IN_PROCESS_BYTES:
+            return ((digest, worker.parse(job)) for digest, job in first)
+        results = self._pool.run(chain(first, jobs))
+        return (
+            (digest, msgpack.decode(result, type=Parsed) if result else _CRASHED)
+            for digest, result in results
+        )
 
     def _content(self, path: str, stamp: str) -> tuple[str, bytes | str]:
         """The stamp to keep for a file, and its bytes or the reason why there are none to parse."""
@@ -104,40 +120,50 @@ class Update:
             return stamp, f"{SKIPPED}cannot be read ({error.strerror})"
 
     def _link(self, edited: set[str], touched: set[str]) -> int:
-        writer = self._writer
-        pending = edited | set(writer.readers_of(touched))
-        if not pending:
-            return 0
-        program = Program(self._root.name, _listed(self._after), self._manifest)
-        for path, row in sorted(self._after.items()):
-            if row.digest is not None:
-                program.add(path, self._interface(row.digest), language_for(suffix_of(path)).RULES)
+        writer, after, pending = self._writer, self._after, edited
         if self._before:
-            names = (
-                reads.touched_by_edit(self._earlier_unit(path), program.units.get(path)) for path in edited
-            )
-            pending |= set(writer.readers_of(set().union(*names)))
-            writer.unlink(pending)
-        evaluator = Evaluator(program)
-        paths = sorted(pending & program.units.keys())
-        for done, path in enumerate(paths, start=1):
-            body = _BODY.decode(zlib.decompress(writer.body(self._after[path].digest or b"")))
-            writer.put_linked(path, link(evaluator, program.units[path], body))
+            for path in edited:
+                touched |= reads.touched_by_edit(self._unit(self._before, path), self._unit(after, path))
+            pending = edited | set(writer.readers_of(touched))
+            if pending:
+                writer.unlink(pending)
+        paths = sorted(path for path in pending if _digest(after, path))
+        for done, (path, (rows, problem)) in enumerate(self._linked(paths) if paths else (), start=1):
+            writer.put_rows(rows)
+            if problem:
+                writer.put_files([(path, after[path]._replace(problem=problem))])
             self._report("linking", done, len(paths))
         return len(paths)
 
-    def _interface(self, digest: bytes) -> Interface:
-        return _INTERFACE.decode(zlib.decompress(self._writer.interface(digest)))
+    def _linked(self, paths: list[str]) -> Iterator[tuple[str, LinkResult]]:
+        writer, after = self._writer, self._after
+        interfaces = [
+            (path, writer.interface(row.digest)) for path, row in sorted(after.items()) if row.digest
+        ]
+        load = Load(os.fsencode(self._root), writer.repo, list(_listed(after)), interfaces)
+        jobs = ((path, Link(path, writer.body(after[path].digest or b""))) for path in paths)
+        if len(paths) <= _IN_PROCESS_LINKS or self._workers == 1:
+            self._pool.shrink(0)
+            linker = Linker(load)
+            yield from ((path, linker.link(job)) for path, job in jobs)
+            return
+        self._pool.shrink(_MAX_LINKERS)
+        results = self._pool.run(jobs) if self._pool.tell_all(load) else [(paths[0], None)]
+        for path, result in results:
+            if result is None:
+                raise Unavailable(
+                    f"A worker died while linking {path}, perhaps for lack of memory. "
+                    "The graph is as it was. "
+                    "Try `waybook index --workers 1`, or exclude that file."
+                )
+            yield path, msgpack.decode(result, type=LinkResult)
 
-    def _earlier_unit(self, path: str) -> Unit | None:
-        digest = _digest(self._before, path)
-        return Unit(path, self._interface(digest), language_for(suffix_of(path)).RULES) if digest else None
-
-    def _manifest(self, path: str) -> str:
-        try:
-            return decode((self._root / path).read_bytes())
-        except OSError:
-            return ""
+    def _unit(self, files: dict[str, FileRow], path: str) -> Unit | None:
+        digest = _digest(files, path)
+        if digest is None:
+            return None
+        interface = worker.interface_from(self._writer.interface(digest))
+        return Unit(path, interface, language_for(suffix_of(path)).RULES)
 
 
 def _digest(files: dict[str, FileRow], path: str) -> bytes | None:

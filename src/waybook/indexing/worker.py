@@ -1,29 +1,59 @@
-"""Parsing one file; run as a program, it does so for each job on its input until that closes."""
+"""Parsing and linking single files. Run as a program, it does the jobs on its input until that closes."""
 
 from __future__ import annotations
 
 import gc
+import os
 import signal
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import IO, Final
 
-from msgspec import msgpack
+from msgspec import Struct, msgpack
 
-from waybook.languages import language_for
-from waybook.store.writer import Parsed
+from waybook.languages import language_for, suffix_of
+from waybook.resolve.evaluator import Evaluator
+from waybook.resolve.facts import Body, Interface
+from waybook.resolve.link import link, link_nothing
+from waybook.resolve.program import Program
+from waybook.store.rows import FileRows, Keys, Parsed, encode
 from waybook.text import decode
 
 _RECURSION_LIMIT: Final = 12_000  # about 3,000 levels of nesting in the source
 _MINIFIED_BYTES: Final = 20_000
 _MINIFIED_LINE: Final = 1_000  # mean bytes a line
+_INTERFACE: Final = msgpack.Decoder(Interface)
+_BODY: Final = msgpack.Decoder(Body)
+
+
+class Parse(Struct, array_like=True, tag=True):
+    suffix: str
+    data: bytes
+
+
+class Load(Struct, array_like=True, tag=True):
+    """What linking needs of the whole repository: every path, and each source file's interface, sorted."""
+
+    root: bytes
+    repo: int
+    paths: list[str]
+    interfaces: list[tuple[str, bytes]]
+
+
+class Link(Struct, array_like=True, tag=True):
+    path: str
+    body: bytes
+
+
+LinkResult = tuple[FileRows, str]  # and what went wrong, if anything
 
 
 @contextmanager
 def room_to_work() -> Iterator[None]:
-    """Deep trees need a deep stack, and collecting millions of acyclic records would only waste time."""
+    """Deep trees need a deep stack, and collecting millions of live records would only waste time."""
     limit, collecting = sys.getrecursionlimit(), gc.isenabled()
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
     gc.disable()
@@ -35,20 +65,49 @@ def room_to_work() -> Iterator[None]:
             gc.enable()
 
 
-def parse(suffix: str, data: bytes) -> Parsed:
-    source = decode(data).encode(errors="replace")
+def parse(job: Parse) -> Parsed:
+    source = decode(job.data).encode(errors="replace")
     if source.count(b"\0", 0, 8000) > 8 or source.startswith(b"<?xml"):
         return Parsed("", "skipped: not source code")
     if len(source) > _MINIFIED_BYTES and len(source) > _MINIFIED_LINE * (source.count(b"\n") + 1):
         return Parsed("", "skipped: minified")
     try:
-        facts = language_for(suffix).lower(source.replace(b"\0", b" "), suffix)
+        facts = language_for(job.suffix).lower(source.replace(b"\0", b" "), job.suffix)
         interface, body = (zlib.compress(msgpack.encode(part), 1) for part in (facts.interface, facts.body))
     except RecursionError:
         return Parsed("", "skipped: nested too deeply")
     except Exception as error:  # a fault of ours on one odd file must not cost the others
         return Parsed("", f"skipped: waybook failed on it ({error!r})")
     return Parsed(facts.interface.language, facts.problem, interface, body)
+
+
+def interface_from(encoded: bytes) -> Interface:
+    return _INTERFACE.decode(zlib.decompress(encoded))
+
+
+class Linker:
+    def __init__(self, job: Load) -> None:
+        self._root = Path(os.fsdecode(job.root))
+        self._keys = Keys(job.repo)
+        self._program = Program(self._root.name, job.paths, self._manifest)
+        for path, interface in job.interfaces:
+            self._program.add(path, interface_from(interface), language_for(suffix_of(path)).RULES)
+        self._evaluator = Evaluator(self._program)
+
+    def _manifest(self, path: str) -> str:
+        try:
+            return decode((self._root / path).read_bytes())
+        except OSError:
+            return ""
+
+    def link(self, job: Link) -> LinkResult:
+        unit, body = self._program.units[job.path], _BODY.decode(zlib.decompress(job.body))
+        try:
+            linked, problem = link(self._evaluator, unit, body), ""
+        except Exception as error:  # as in `parse`
+            linked = link_nothing(self._evaluator, unit, body)
+            problem = f"its calls are missing: waybook failed on it ({error!r})"
+        return encode(self._keys, job.path, linked), problem
 
 
 def send(pipe: IO[bytes], message: object) -> None:
@@ -65,17 +124,18 @@ def receive(pipe: IO[bytes]) -> bytes:
     return data
 
 
-def _serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then closes the pipe
-    with room_to_work():
-        while True:
-            try:
-                suffix, data = msgpack.decode(receive(sys.stdin.buffer))
-                send(sys.stdout.buffer, parse(suffix, data))
-            except (EOFError, BrokenPipeError):
-                return
-            gc.collect(0)
+def _serve(jobs: IO[bytes], results: IO[bytes]) -> None:
+    decoder = msgpack.Decoder(Parse | Load | Link)
+    while type(job := decoder.decode(receive(jobs))) is Parse:
+        send(results, parse(job))
+    linker = Linker(job)
+    send(results, None)
+    while True:
+        send(results, linker.link(decoder.decode(receive(jobs))))
 
 
 if __name__ == "__main__":
-    _serve()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then closes the pipe
+    with room_to_work(), suppress(EOFError, BrokenPipeError):
+        _serve(sys.stdin.buffer, sys.stdout.buffer)
+    os._exit(0)  # freeing the program, or flushing to a closed pipe, is no use now

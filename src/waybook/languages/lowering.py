@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Final
+from typing import Any, ClassVar, Final
 
 from msgspec.structs import replace
 from tree_sitter import Node
@@ -36,7 +36,7 @@ from waybook.resolve.facts import (
 )
 
 Locals = dict[str, Expr | None]
-Handler = Callable[[Node], Expr | None]
+Handler = Callable[[Any, Node], Expr | None]
 
 MAX_SIGNATURE: Final = 240
 MAX_DESCRIPTION: Final = 240
@@ -86,18 +86,13 @@ def has_token(node: Node, token: str) -> bool:
     return any(child.type == token for child in node.children)
 
 
-def syntax_problem(root: Node) -> str:
-    """Where the parser first lost its way, if it did."""
-    if not root.has_error:
-        return ""
-    node = root
-    while not node.is_error and (inner := next((c for c in node.children if c.has_error), None)):
-        node = inner
-    return f"syntax error at line {line_of(node)}; the rest of the file is indexed"
-
-
 class Lowering:
     """Subclasses handle a kind of node in a method `on_<kind>`; other nodes are searched for those."""
+
+    _handlers: ClassVar[dict[str, Handler]]
+
+    def __init_subclass__(cls) -> None:
+        cls._handlers = {name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
 
     def __init__(self, source: bytes) -> None:
         self.source = source
@@ -108,9 +103,6 @@ class Lowering:
         self.locals: Locals = {}
         self.returns: list[Expr | None] = []
         self._mentioned: dict[tuple[int, Role, Expr], Slot] = {}
-        self._handlers: dict[str, Handler] = {
-            name[3:]: getattr(self, name) for name in dir(type(self)) if name.startswith("on_")
-        }
 
     def facts(self, language: str, problem: str, includes: Sequence[str] = ()) -> Facts:
         return Facts(Interface(language, self.defs, list(includes)), Body(self.spans, self.steps), problem)
@@ -121,18 +113,20 @@ class Lowering:
             return None
         handler = self._handlers.get(node.type)
         if handler is not None:
-            return handler(node)
+            return handler(self, node)
         self.visit_children(node)
         return None
 
     def visit_children(self, node: Node) -> None:
-        handlers = self._handlers
-        pending = node.named_children[::-1]
+        self.visit_all(node.named_children)
+
+    def visit_all(self, nodes: list[Node]) -> None:
+        handlers, pending = self._handlers, nodes[::-1]
         while pending:
             child = pending.pop()
             handler = handlers.get(child.type)
             if handler is not None:
-                handler(child)
+                handler(self, child)
             elif child.named_child_count:
                 pending += child.named_children[::-1]
 

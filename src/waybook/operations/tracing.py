@@ -151,7 +151,7 @@ class Tracing(Operations):
 
 
 def _listed(value: Sequence[T] | T | None) -> list[T]:
-    return [] if value is None else [value] if isinstance(value, str) else list(value)  # type: ignore[list-item]
+    return [] if value is None else [value] if isinstance(value, str) else list(value)
 
 
 def _walk(

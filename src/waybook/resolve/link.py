@@ -25,6 +25,26 @@ def link(evaluator: Evaluator, unit: Unit, body: Body) -> Linked:
     return linked
 
 
+def link_nothing(evaluator: Evaluator, unit: Unit, body: Body) -> Linked:
+    """Only the entities, which other files' edges may point at: for a file that could not be linked."""
+    linked = Linked()
+    for symbol, span in zip(unit.symbols, body.spans, strict=True):
+        if symbol.can_be_entity:
+            linked.entities.append(_entity(symbol, symbol.kind.value, span, span.doc, symbol.id))
+    linked.reads = evaluator.memo.take_reads()
+    return linked
+
+
+def _entity(symbol: Symbol, kind: str, span: Span, doc: str, family: str) -> EntityRow:
+    path = symbol.unit.path
+    name, qualified_name = as_written(symbol.name), symbol.qualified_name()
+    if symbol.parent is None:
+        name, qualified_name = path.rpartition("/")[2], path
+    return EntityRow(
+        symbol.id, name, qualified_name, kind, span.line_start, span.line_end, span.signature, doc, family
+    )
+
+
 class _StructureLinker:
     def __init__(self, evaluator: Evaluator, linked: Linked) -> None:
         self._evaluator = evaluator
@@ -33,11 +53,7 @@ class _StructureLinker:
 
     def link(self, symbol: Symbol, span: Span) -> None:
         if symbol.parent is None:
-            path = symbol.unit.path
-            name = path.rpartition("/")[2]
-            self._linked.entities.append(
-                EntityRow(path, name, path, "file", 1, span.line_end, "", span.doc, path)
-            )
+            self._linked.entities.append(_entity(symbol, "file", span, span.doc, symbol.id))
             return
         holder, doc, is_entity = symbol.parent, span.doc, True
         with suppress(TooDeep):
@@ -65,10 +81,7 @@ class _StructureLinker:
         if spans_files and holder.kind is Kind.FILE and self._has_one_definition(symbol):
             family = name
         kind = "method" if is_method else symbol.kind.value
-        lines = span.line_start, span.line_end
-        self._linked.entities.append(
-            EntityRow(symbol.id, as_written(symbol.name), name, kind, *lines, span.signature, doc, family)
-        )
+        self._linked.entities.append(_entity(symbol, kind, span, doc, family))
         self._edge(holder, symbol, "contains", span.line_start)
 
     def _has_one_definition(self, function: Symbol) -> bool:
@@ -90,8 +103,7 @@ class _StructureLinker:
             self._take_over(method, base_method, cls)
 
     def _link_overrides(self, method: Symbol, cls: Symbol, line: int) -> None:
-        name = method.name
-        if method not in self._evaluator.classes.declared(cls, name):
+        if method not in self._evaluator.classes.declared(cls, method.name):
             return  # its prototype in the class speaks for it
         overridden = self._definitions.overridden(method, cls)
         for base in overridden:

@@ -15,6 +15,7 @@ Args = TypeVarTuple("Args")
 Key = tuple[Any, ...]
 
 MAX_DEPTH: Final = 80  # nested look-ups; real code needs under half of it
+_MAX_COPIED_READS: Final = 12
 _NO_CYCLE: Final = sys.maxsize
 
 
@@ -23,11 +24,13 @@ class TooDeep(Exception):
 
 
 class _Entry:
+    """An answer, and what it rests on."""
+
     __slots__ = ("cycle", "height", "low", "reads", "value")
 
     def __init__(self) -> None:
         self.value: Any = None
-        self.reads: list[str | _Entry] = []
+        self.reads: tuple[str | _Entry, ...] = ()  # keys, and the entries too large to copy them from
         self.height = 0
         self.low = _NO_CYCLE  # the earliest unfinished question that this one ran into
         self.cycle: frozenset[Key] | None = None  # every question on a cycle below this one
@@ -45,11 +48,12 @@ class Memo:
         self._open: dict[Key, int] = {}
         self._provisional: dict[Key, _Entry] = {}
         self._current = _Entry()
+        self._reads: list[str | _Entry] = []  # those of the current question
         self._asked = 0
 
     def note(self, key: str) -> None:
         """Record that the current question read `key`, whether or not it found anything there."""
-        self._current.reads.append(key)
+        self._reads.append(key)
 
     def get(self, compute: Callable[[*Args], T], *args: *Args) -> T | None:
         key = (compute, *args)
@@ -65,7 +69,10 @@ class Memo:
             asker.height = entry.height + 1
         if entry.cycle is not None:
             asker.cycle = entry.cycle if asker.cycle is None else asker.cycle | entry.cycle
-        asker.reads.append(entry)
+        if len(entry.reads) > _MAX_COPIED_READS:
+            self._reads.append(entry)
+        else:
+            self._reads += entry.reads
         # A cached answer counts for the depth that it took, or the budget would depend on the cache.
         if entry.height + len(self._open) > MAX_DEPTH:
             raise TooDeep
@@ -76,18 +83,19 @@ class Memo:
         if len(self._open) > MAX_DEPTH:
             raise TooDeep
         asker, entry = self._current, _Entry()
-        self._current = entry
+        outer_reads, self._current, self._reads = self._reads, entry, []
         self._asked = self._open[key] = number = self._asked + 1
         earlier = len(self._provisional)
         try:
             entry.value = key[0](*key[1:])
         except BaseException:
-            asker.reads.append(entry)
+            outer_reads.append(entry)
             self._provisional.clear()
             raise
         finally:
             del self._open[key]
-            self._current = asker
+            entry.reads = tuple(set(self._reads))
+            self._current, self._reads = asker, outer_reads
         if entry.low != _NO_CYCLE:
             entry.cycle = (entry.cycle or frozenset()) | {key}
         if entry.low < number:
@@ -101,10 +109,9 @@ class Memo:
 
     def take_reads(self) -> set[str]:
         """Every key read since the last call, directly or through a cached answer."""
-        pending, self._current = [self._current], _Entry()
+        fresh, self._current, self._reads = set(self._reads), _Entry(), []
         seen: set[str | _Entry] = set()
-        while pending:
-            fresh = set(pending.pop().reads) - seen
+        while fresh:
             seen |= fresh
-            pending += [read for read in fresh if type(read) is _Entry]
+            fresh = set().union(*[read.reads for read in fresh if type(read) is _Entry]) - seen
         return {read for read in seen if type(read) is str}

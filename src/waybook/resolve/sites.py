@@ -117,9 +117,8 @@ class SiteLinker:
         score = Score.INFERRED if function.inferred or several else Score.SURE
         if len(targets) > 1:
             score = Score.POSSIBLE if self._are_variants(list(targets)) else _guess_score(len(targets))
-        elif self._unit.rules.shared_scope and function.holder is None:
-            if choice.symbols[0].unit not in self._evaluator.scopes.visible_units(self._unit):
-                score = min(score, Score.POSSIBLE)
+        elif function.holder is None and not self._is_declared_here(choice.symbols[0]):
+            score = min(score, Score.POSSIBLE)
         if score <= Score.GUESS:
             self._unresolved(choice.symbols[0].name)
         for target in targets:
@@ -130,8 +129,13 @@ class SiteLinker:
         if function.virtual is not None and choice.symbols[0].unit.external:
             self._link_subclass_methods(function.virtual, choice.symbols[0].name)
 
+    def _is_declared_here(self, symbol: Symbol) -> bool:
+        """False if only its name, and no include, leads to it."""
+        scopes = self._evaluator.scopes
+        return not self._unit.rules.shared_scope or symbol.unit in scopes.visible_units(self._unit)
+
     def _are_variants(self, targets: list[Symbol]) -> bool:
-        """Whether they are one function in several builds, rather than overloads that could not be told apart."""
+        """Whether they are one function in several builds, and not overloads that nothing tells apart."""
         first, *others = [target for target in targets if target.kind is Kind.FUNCTION] or targets[:1]
         return all(self._unit.rules.same_signature(self._evaluator, first, other) for other in others)
 

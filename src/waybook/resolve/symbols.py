@@ -22,7 +22,7 @@ NO_MEMBERS: Final[Table] = {}
 class Symbol:
     """A `Def` in its place. Equal only to itself."""
 
-    __slots__ = ("definition", "flags", "index", "kind", "members", "name", "parent", "unit")
+    __slots__ = ("can_be_entity", "definition", "flags", "index", "kind", "members", "name", "parent", "unit")
 
     def __init__(self, definition: Def, unit: Unit, parent: Symbol | None, index: int) -> None:
         self.definition = definition
@@ -33,17 +33,16 @@ class Symbol:
         self.parent = parent
         self.index = index
         self.members = NO_MEMBERS
+        self.can_be_entity = not (
+            unit.external
+            or self.kind in _NEVER_ENTITIES
+            or self.flags & Flag.ASSIGNED
+            or (self.kind is Kind.NAMESPACE and unit.rules.shared_scope)
+            or (self.flags & Flag.PROTOTYPE and self.kind in CLASSES)
+        )
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.unit.path}:{self.qualified_name()}>"
-
-    @property
-    def can_be_entity(self) -> bool:
-        if self.kind in _NEVER_ENTITIES or self.flags & Flag.ASSIGNED or self.unit.external:
-            return False
-        if self.kind is Kind.NAMESPACE:
-            return not self.unit.rules.shared_scope
-        return not (self.kind in CLASSES and self.flags & Flag.PROTOTYPE)
 
     @property
     def is_member(self) -> bool:

@@ -146,7 +146,7 @@ def _identity(value: Value) -> Hashable:
         return Var, value.key
     if type(value) is Shape:
         return value.names
-    return value if isinstance(value, (Atom, Module)) else type(value)
+    return value if isinstance(value, (Atom, Module)) else type(value).__name__
 
 
 def _merged(first: Value, second: Value) -> Value:

@@ -123,12 +123,11 @@ class Reader:
     def with_name_part(self, parts: Sequence[str]) -> list[Match]:
         """The entities whose folded name holds any of `parts`."""
         anywhere = " OR ".join(["instr(folded, ?)"] * len(parts))
-        return self._matches(
-            f"key IN (SELECT key FROM entities WHERE repo = ? AND ({anywhere}))", self.repo.id, *parts
-        )
+        in_index = f"SELECT key FROM entities WHERE repo = ? AND ({anywhere})"
+        return self._matches(f"key IN ({in_index})", self.repo.id, *parts)
 
     def with_words(self, words: Sequence[str], in_names: bool) -> list[Match]:
-        """The entities that have all the folded `words`: in their description, or also in their names."""
+        """The entities with all the folded `words` in their description, or also in their names."""
         self._connection.create_function("casefold", 1, str.casefold, deterministic=True)
         text = "qualified_name || ' ' || description" if in_names else "description"
         fold = "lower" if all(word.isascii() for word in words) else "casefold"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -173,4 +174,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", write_through=False)
-    commands(prog_name="waybook")
+    if "mcp" not in sys.argv and "call" not in sys.argv:
+        gc.disable()  # the process ends before garbage could matter
+    try:
+        commands(prog_name="waybook")
+    finally:
+        gc.freeze()  # or leaving would sweep all that an index built

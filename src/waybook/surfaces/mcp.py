@@ -14,7 +14,7 @@ from mcp.server.stdio import stdio_server
 
 from waybook import __version__
 from waybook.errors import WaybookError
-from waybook.indexing.pool import own_program
+from waybook.indexing.programs import own_program
 from waybook.operations.api import Waybook
 from waybook.operations.declaration import OPERATIONS, REQUIRED, Operation
 from waybook.operations.page import Page
@@ -28,7 +28,7 @@ _INSTRUCTIONS: Final = (
 
 
 def tool(operation: Operation) -> types.Tool:
-    schema = {
+    schema: dict[str, Any] = {
         "type": "object",
         "properties": {parameter.name: parameter.schema for parameter in operation.parameters},
         "required": [parameter.name for parameter in operation.parameters if parameter.default is REQUIRED],

@@ -13,7 +13,7 @@ from tree_sitter import Language, Node
 from waybook.languages.cfamily.bodies import Bodies
 from waybook.languages.cfamily.directives import lower_directives
 from waybook.languages.cfamily.macros import MACRO_FUNCTION, Tamed
-from waybook.languages.cfamily.pieces import Pieces, errors, is_within
+from waybook.languages.cfamily.pieces import Pieces, is_within
 from waybook.languages.cfamily.preprocess import Preprocessed
 from waybook.languages.cfamily.types import RECORDS, TEMPLATED, Declarator, qualified
 from waybook.languages.lowering import (
@@ -24,6 +24,7 @@ from waybook.languages.lowering import (
     last_line_of,
     line_of,
 )
+from waybook.languages.recovery import errors
 from waybook.resolve.facts import (
     WILDCARD,
     Call,
@@ -352,9 +353,9 @@ class _File(Bodies):
             flags |= Flag.STATIC | Flag.FRIEND
         if name == (last_name(owner) if owner else self.defs[parent].name if self._in_class else ""):
             flags |= Flag.CONSTRUCTOR
-        elif node.child_by_field_name("type") is None and not name.startswith(("~", "operator")):
-            if body is None or (name.isupper() and self._in_class):
-                return  # a macro, used like a declaration
+        is_typeless = not (node.child_by_field_name("type") or name.startswith(("~", "operator")))
+        if is_typeless and not flags & Flag.CONSTRUCTOR and (body is None or self._in_class):
+            return  # a macro, used like a declaration
         for child in function.named_children:
             if child.type == "virtual_specifier":
                 flags |= Flag.OVERRIDE

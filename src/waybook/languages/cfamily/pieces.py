@@ -7,11 +7,12 @@ more reliable than that, so they say where each declaration ends.
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
-from tree_sitter import Language, Node, Parser, Range
+from tree_sitter import Language, Node, Parser
+
+from waybook.languages.recovery import errors, parse_spans
 
 _PUNCTUATION: Final = re.compile(rb"[{};]")
 _BRACE: Final = re.compile(rb"[{}]")
@@ -28,17 +29,6 @@ class _Declaration(NamedTuple):
     start: int
     end: int
     inside: Span | None  # of a namespace's or a class's braces
-
-
-def errors(node: Node) -> Iterator[Node]:
-    """The outermost errors, in order."""
-    pending = [node]
-    while pending:
-        node = pending.pop()
-        if node.is_error or node.is_missing:
-            yield node
-        else:
-            pending += (child for child in reversed(node.children) if child.has_error)
 
 
 def is_within(node: Node, kind: str) -> bool:
@@ -64,33 +54,21 @@ class Pieces:
     def __init__(self, language: Language, source: bytes) -> None:
         self._language = language
         self._source = source
-        self._line_starts: list[int] = []
         self.whole = Parser(language).parse(source).root_node
 
     def __iter__(self) -> Iterator[Node]:
         if not self.whole.has_error or not _is_derailed(self.whole, self._source):
             yield self.whole
             return
-        self._line_starts = [0, *(found.end() for found in re.finditer(rb"\n", self._source))]
         yield from self._split((0, len(self._source)), [], [])
 
     def _split(self, span: Span, heads: list[Span], tails: list[Span]) -> Iterator[Node]:
         for start, end, inside in self._declarations(*span):
-            root = self._parse([*heads, (start, end), *tails])
+            root = parse_spans(self._language, self._source, [*heads, (start, end), *tails])
             if inside is not None and _is_derailed(root, self._source):
                 yield from self._split(inside, [*heads, (start, inside[0])], [(inside[1], end), *tails])
             else:
                 yield root
-
-    def _parse(self, spans: list[Span]) -> Node:
-        ranges = [
-            Range(self._point(start), self._point(end), start, end) for start, end in spans if start < end
-        ]
-        return Parser(self._language, included_ranges=ranges).parse(self._source).root_node
-
-    def _point(self, offset: int) -> tuple[int, int]:
-        row = bisect_right(self._line_starts, offset) - 1
-        return row, offset - self._line_starts[row]
 
     def _declarations(self, start: int, limit: int) -> Iterator[_Declaration]:
         source, position = self._source, start

@@ -159,10 +159,10 @@ class Declarations(Functions):
                 if member.type == "decorator":
                     decorators.append(member)
                     continue
-                decorated = len(self.defs)
+                first = len(self.defs)
                 self._class_member(member)
                 self._decorate(
-                    min(decorated, len(self.defs) - 1),
+                    min(first, len(self.defs) - 1),
                     [*decorators, *member.children_by_field_name("decorator")],
                 )
                 decorators = []

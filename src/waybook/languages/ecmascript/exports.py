@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from typing import Final
 
 from tree_sitter import Node
 
+from waybook.languages import recovery
 from waybook.languages.ecmascript.declarations import Declarations
 from waybook.languages.ecmascript.expressions import FUNCTIONS, unwrapped
 from waybook.languages.ecmascript.functions import CLASSES
-from waybook.languages.ecmascript.types import parser
-from waybook.languages.lowering import either, first_operand, has_token, operands, syntax_problem
+from waybook.languages.ecmascript.types import grammar
+from waybook.languages.lowering import either, first_operand, has_token, operands
 from waybook.resolve.facts import (
     MODULE_VALUE,
     NULL,
@@ -36,12 +38,27 @@ _EXPORTS: Final = ("exports", "module.exports")
 _SETS_BASE: Final = ("inherits", "util.inherits", "Object.setPrototypeOf")
 
 
+_TOP_LEVEL_DEFINITION: Final = re.compile(
+    rb"^(?:export|import|function|async function|class|abstract class|const|interface|type|enum) ",
+    re.MULTILINE,
+)
+# The grammar lacks variance annotations, and a generic call signature after a line with no semicolon.
+_VARIANCE: Final = re.compile(rb"(?<=[<,\s])(?:in out|in|out) (?=[A-Z_]\w*(?: extends\b| =|,|>))")
+_BEFORE_CALL_SIGNATURE: Final = re.compile(rb"(?<=[\w>)\]}])(?=(?:\s*//.*)*\n\s+<[A-Z].*>\()")
+
+
 def lower(source: bytes, suffix: str) -> Facts:
-    root = parser(jsx=suffix not in _TYPESCRIPT).parse(source).root_node
+    language = grammar(jsx=suffix not in _TYPESCRIPT)
+    statements = recovery.Statements(language, source, _TOP_LEVEL_DEFINITION)
+    if statements.problem:
+        patched = _BEFORE_CALL_SIGNATURE.sub(b";", _VARIANCE.sub(b"", source))
+        again = recovery.Statements(language, patched, _TOP_LEVEL_DEFINITION)
+        if again.error_count < statements.error_count:
+            source, statements = patched, again
     module = _Module(source)
     module.is_javascript = suffix not in (*_TYPESCRIPT, ".tsx")
-    module.lower(root)
-    return module.facts("javascript" if module.is_javascript else "typescript", syntax_problem(root))
+    module.lower(statements.nodes)
+    return module.facts("javascript" if module.is_javascript else "typescript", statements.problem)
 
 
 class _Module(Declarations):
@@ -52,9 +69,9 @@ class _Module(Declarations):
         self._prototypes: dict[str, Expr] = {}  # `var proto = Widget.prototype`
         self._bases: list[tuple[Expr | None, Expr | None]] = []
 
-    def lower(self, root: Node) -> None:
+    def lower(self, statements: list[Node]) -> None:
         self.locals["exports"] = OWN_MODULE
-        self.visit_children(root)
+        self.visit_all(statements)
         for child, base in self._bases:
             if type(child) is Name and child.name in self.defined:
                 self.defs[self.defined[child.name]].bases += (Typed(base),)
@@ -292,11 +309,9 @@ class _Module(Declarations):
         args = operands(node.child_by_field_name("arguments")) if name else []
         if name in _SETS_BASE and len(args) == 2:
             self._bases.append((self.path(args[0], None), self.inline(self.path(args[1], None))))
-        elif name == "Object.assign" and len(args) == 2 and args[1].type == "object":
-            if (
-                self.field_text(args[0], "property") == "prototype"
-                and type(owner := self.path(args[0], None)) is Name
-            ):
+        elif name == "Object.assign" and len(args) == 2 and self.text(args[0]).endswith(".prototype"):
+            owner = self.path(args[0], None)
+            if type(owner) is Name and args[1].type == "object":
                 self.object_members(args[1], owner, None)
                 return None
         result = super().on_call_expression(node)

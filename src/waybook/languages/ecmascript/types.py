@@ -46,10 +46,11 @@ _DOC_TAG: Final = re.compile(r"@(\w+)\s*\{((?:[^{}]|\{[^{}]*\})*)\}[ \t]*\[?([\w
 
 
 @cache
-def parser(jsx: bool) -> Parser:
+def grammar(jsx: bool) -> Language:
     """JavaScript is read with the TSX grammar, so that one set of node kinds serves every dialect."""
-    grammar = tree_sitter_typescript.language_tsx if jsx else tree_sitter_typescript.language_typescript
-    return Parser(Language(grammar()))
+    return Language(
+        tree_sitter_typescript.language_tsx() if jsx else tree_sitter_typescript.language_typescript()
+    )
 
 
 class DocTag(NamedTuple):
@@ -77,7 +78,7 @@ class Types(Lowering):
     def doc_type(self, text: str) -> Expr | None:
         text = re.sub(r"^(\.\.\.|[?!])|=$|\n\s*\*", "", text.strip()).replace(".<", "<")
         source = f"type T = {text}".encode()
-        alias = first_operand(parser(False).parse(source).root_node)
+        alias = first_operand(Parser(grammar(False)).parse(source).root_node)
         own, self.source = self.source, source
         try:
             return self.type_of(alias.child_by_field_name("value")) if alias else None

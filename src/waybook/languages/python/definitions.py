@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from functools import cache
 from typing import Final
 
 import tree_sitter_python
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node
 
+from waybook.languages import recovery
 from waybook.languages.lowering import (
     Locals,
     either,
     first_operand,
     operands,
     summary,
-    syntax_problem,
 )
 from waybook.languages.python.statements import Statements
 from waybook.resolve.facts import (
@@ -56,16 +56,15 @@ _CLASS_BOUND: Final = frozenset({"__new__", "__init_subclass__", "__class_getite
 _EMPTY_BASES: Final = frozenset({"ABC", "Generic", "Protocol", "object"})
 
 
-@cache
-def _parser() -> Parser:
-    return Parser(Language(tree_sitter_python.language()))
+_GRAMMAR: Final = Language(tree_sitter_python.language())
+_TOP_LEVEL_DEFINITION: Final = re.compile(rb"^(?:@.*\n)*(?:async +def|def|class) ", re.MULTILINE)
 
 
 def lower(source: bytes, suffix: str) -> Facts:
-    root = _parser().parse(source).root_node
+    statements = recovery.Statements(_GRAMMAR, source, _TOP_LEVEL_DEFINITION)
     module = _Module(source)
-    module.lower(root)
-    return module.facts("python", syntax_problem(root))
+    module.lower(statements.nodes)
+    return module.facts("python", statements.problem)
 
 
 class _Module(Statements):
@@ -76,9 +75,9 @@ class _Module(Statements):
         self._closure: Locals = {}
         self._latest: dict[tuple[int, str], tuple[int, int]] = {}
 
-    def lower(self, root: Node) -> None:
-        self.spans[0].doc = self._docstring(root)
-        self.visit_children(root)
+    def lower(self, statements: list[Node]) -> None:
+        self.spans[0].doc = self._docstring(statements[0].parent) if statements else ""
+        self.visit_all(statements)
         for definition in self.defs[1:]:
             if definition.parent == 0 and definition.kind is not Kind.OPEN:
                 name = definition.name

@@ -14,7 +14,8 @@ _SOURCE_FOLDERS: Final = ("", "src", "lib", "python")
 _PACKAGE_FILES: Final = ("__init__.py", "__init__.pyi")
 # The prelude is flat: it stands for the names that it has of each of these.
 _IN_PRELUDE: Final = frozenset(
-    "asyncio builtins collections collections.abc contextlib contextvars copy dataclasses itertools functools heapq html.parser logging "
+    "asyncio builtins collections collections.abc contextlib contextvars copy dataclasses "
+    "itertools functools heapq html.parser logging "
     "queue threading typing typing_extensions weakref".split()
 )
 

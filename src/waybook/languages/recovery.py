@@ -1,0 +1,73 @@
+"""Finding syntax errors, and starting afresh after one, so that it costs only its own definition."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Final
+
+from tree_sitter import Language, Node, Parser, Range
+
+from waybook.languages.lowering import line_of
+
+_MAX_RESTARTS: Final = 20  # each parses the rest of the file again
+_WHOLE: Final = ("_statement", "_definition", "_declaration", "_signature", "comment")
+
+
+def errors(node: Node) -> Iterator[Node]:
+    """The outermost errors, in order."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        if node.is_error or node.is_missing:
+            yield node
+        else:
+            pending += (child for child in reversed(node.children) if child.has_error)
+
+
+def parse_spans(language: Language, source: bytes, spans: list[tuple[int, int]]) -> Node:
+    """Parse only those stretches of `source`, with every position as it is in the whole."""
+    ranges, row, counted = [], 0, 0
+    for start, end in spans:
+        points = []
+        for offset in (start, end):
+            row, counted = row + source.count(b"\n", counted, offset), offset
+            points.append((row, offset - source.rfind(b"\n", 0, offset) - 1))
+        ranges += [Range(points[0], points[1], start, end)] if start < end else []
+    return Parser(language, included_ranges=ranges).parse(source).root_node
+
+
+class Statements:
+    """A file's top-level statements. After an error, parsing resumes where `definition` next matches."""
+
+    def __init__(self, language: Language, source: bytes, definition: re.Pattern[bytes]) -> None:
+        self.nodes: list[Node] = []
+        self.problem = ""
+        self.error_count = 0
+        root = Parser(language).parse(source).root_node
+        while root.has_error and self.error_count < _MAX_RESTARTS:
+            children = root.children
+            broken = next((c for c in children if c.has_error or not c.type.endswith(_WHOLE)), root)
+            self.nodes += children[: children.index(broken)] if broken is not root else []
+            start = source.rfind(b"\n", 0, broken.start_byte) + 1
+            start = start if not source[start : broken.start_byte].strip() else broken.start_byte
+            resume = definition.search(source, max(broken.start_byte, _head_end(broken)) + 1)
+            end = resume.start() if resume else len(source)
+            piece = parse_spans(language, source, [(start, end)])
+            self._note(piece if piece.has_error else broken)
+            self.nodes += piece.children
+            if resume is None:
+                return
+            root = parse_spans(language, source, [(end, len(source))])
+        self.nodes += root.children
+
+    def _note(self, node: Node) -> None:
+        self.error_count += 1
+        while inner := next((child for child in node.children if child.has_error), None):
+            node = inner
+        self.problem = self.problem or f"syntax error at line {line_of(node)}; the rest is indexed"
+
+
+def _head_end(node: Node) -> int:
+    """Where the first error in a statement starts: all before it belongs to the statement."""
+    return next(errors(node), node).start_byte

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from typing import Literal, NamedTuple
 
-from waybook.model import Edge, Entity, Relation, Tier, dispatch_score, tier_of
+from waybook.model import Edge, Entity, Relation, Score, Tier, dispatch_score, tier_of
 from waybook.store.reader import Link, Reader, Stored
 
 Direction = Literal["out", "in", "both"]
@@ -107,7 +107,7 @@ def _merged(links: Iterable[Link]) -> list[Link]:
         known = best.setdefault(kind, link)
         if known is not link:
             first, second = sorted((known, link), key=lambda each: (-each.score, each.file, each.line))
-            if first.file == second.file:
+            if first.file == second.file and not second.score <= Score.GUESS < first.score:
                 lines = {str(second.line), *f"{first.other_lines or ''} {second.other_lines or ''}".split()}
                 first = first._replace(other_lines=" ".join(sorted(lines - {str(first.line)})))
             best[kind] = first

@@ -63,24 +63,27 @@ def _ranks(graph: Graph, query: str) -> Iterator[tuple[Iterator[Match], bool]]:
         methods = (s for s in reader.named(name) if s.entity.type == "method")
         yield (Match(name, stored.entity.type, stored.key) for stored in methods), False
         return
-    holding = reader.with_name_part([folded])
+    spellings = tuple({folded, *(glue.join(folded.split()) for glue in ("", "_"))})
+    holding = reader.with_name_part(spellings)
     if qualifiers and name:
         members = reader.with_name_part([name])
         graph.load(match.key for match in members)
         holding += (m for m in members if is_qualified_by(graph.entity(m.key), qualifiers, fold=True))
-    starts = (folded, name) if name else (folded,)
+    starts = (*spellings, name) if name else spellings
     yield (match for match in holding if match.folded in starts), False
     yield (match for match in holding if match.folded.startswith(starts)), False
     yield iter(holding), False
     yield iter(reader.with_words([folded], in_names=False)), False
-    yield _by_words(graph, query), True
+    yield _by_words(graph, query, in_name=True), True
+    yield _by_words(graph, query, in_name=False), True
     yield _by_typo(graph, name), True
 
 
-def _by_words(graph: Graph, query: str) -> Iterator[Match]:
-    words = [word.casefold() for word in _WORD.findall(query)][:_MAX_WORDS]
+def _by_words(graph: Graph, query: str, in_name: bool) -> Iterator[Match]:
+    words = [word.casefold() for word in _WORD.findall(query) if len(word) > 1][:_MAX_WORDS]
     if len(words) > 1:
-        yield from graph.reader.with_words(words, in_names=True)
+        matches = graph.reader.with_words(words, in_names=True)
+        yield from (match for match in matches if all(word in match.folded for word in words) == in_name)
 
 
 def _by_typo(graph: Graph, name: str) -> Iterator[Match]:

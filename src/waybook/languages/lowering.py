@@ -42,6 +42,7 @@ MAX_SIGNATURE: Final = 240
 MAX_DESCRIPTION: Final = 240
 MAX_SAMPLED_ITEMS: Final = 6  # of a list literal, to find its element type
 _INLINE_BUDGET: Final = 80  # nodes of one inferred type in an interface
+_INNER_PADDING: Final = re.compile(r"(?<=\()\s+|,?\n\s*(?=\))")
 _COMMENT_MARKS: Final = re.compile(r"^\s*(?:/\*+!?|/{2,}[!<]?|\*(?!/))|\*+/\s*$", re.MULTILINE)
 
 
@@ -143,7 +144,7 @@ class Lowering:
         """A definition's text up to its body, on one line."""
         end = min(body.start_byte if body else node.end_byte, node.start_byte + 8 * MAX_SIGNATURE)
         text = self.source[node.start_byte : end].decode(errors="replace")
-        return shorten(text, MAX_SIGNATURE).rstrip(" :;{")
+        return shorten(_INNER_PADDING.sub("", text), MAX_SIGNATURE).rstrip(" :;{")
 
     def comment_above(self, node: Node) -> str:
         """The `//` or `/* */` comments that end on the line before `node`."""

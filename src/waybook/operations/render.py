@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Final
 
@@ -13,8 +14,13 @@ _ROWS_A_GROUP: Final = 8  # in an entity's summary; a walk lists them all
 _MAX_OTHER_LINES: Final = 4
 _SHORT_TEXT: Final = 80
 _PROBLEMS_AFTER_INDEX: Final = 5
+_CANDIDATES: Final = 3
 _CYCLES: Final = 5
 _FILES_A_CYCLE: Final = 4
+_ID: Final = re.compile(
+    r"\A(.*?\.[\w+]+:)?(.+?)(?:(?<!operator)(?<=[^.:])\([^.]*(?:\.\.\.)?\)(?: const)?)?\Z", re.DOTALL
+)
+_GROUP_ORDER: Final = ("overrides", "inherits", "calls", "instantiates", "imports", "contains", "references")
 _LEAVING: Final = {"inherits": "inherits from", "references": "refers to", "instantiates": "builds"}
 _ARRIVING: Final = {
     "calls": "called by",
@@ -36,9 +42,12 @@ def _short(text: str) -> str:
 
 
 def _name(entity: Entity) -> Text:
-    """The name as its id has it, without namespaces or a list of parameters."""
-    local = entity.id.removeprefix(f"{entity.file_path}:")
-    return Text(local.partition("(")[0] if "operator(" not in local and local[0] != "(" else local, "name")
+    return _name_in(entity.id)
+
+
+def _name_in(entity_id: str) -> Text:
+    """The name as an id has it: without its file or a list of parameters. A file's is its path."""
+    return Text(_ID.sub(r"\2", entity_id), "name")
 
 
 def _place(entity: Entity) -> Text:
@@ -85,20 +94,21 @@ def entity(result: results.EntityDetail, page: Page) -> None:
             page.line(each.signature)
     if result.description:
         page.line(Text(result.description, "faint"))
-    known = {e.id: e for side in ("out", "in") for e in getattr(result, f"{side}_neighbors", ())}
-    groups: dict[str, list[tuple[str, Edge]]] = {}
-    for edges, titles, is_out in ((result.out_edges, _LEAVING, True), (result.in_edges, _ARRIVING, False)):
-        for edge in edges:
-            title = titles.get(edge.relation, edge.relation)
-            title = f"{title}, by a guess" if edge.confidence_tier == "AMBIGUOUS" else title
-            groups.setdefault(title, []).append((edge.to if is_out else edge.from_, edge))
+    groups: dict[str, list[Sequence[Cell]]] = {}
+    sided = [*((edge, True) for edge in result.out_edges), *((edge, False) for edge in result.in_edges)]
+    order = {relation: number for number, relation in enumerate(_GROUP_ORDER)}
+    sided.sort(
+        key=lambda side: (side[0].confidence_tier == "AMBIGUOUS", order.get(side[0].relation, len(order)))
+    )
+    for edge, is_out in sided:
+        title = (_LEAVING if is_out else _ARRIVING).get(edge.relation, edge.relation)
+        title = f"{title}, by a guess" if edge.confidence_tier == "AMBIGUOUS" else title
+        groups.setdefault(title, []).append(
+            (_name_in(edge.to if is_out else edge.from_), _site(edge), _trust(edge))
+        )
     groups.pop(_ARRIVING["contains"], None)
-    for title, group in groups.items():
-        page.heading(f"{title} ({len(group)})")
-        rows = [
-            (_name(known[far]) if far in known else Text(far, "name"), _site(e), _trust(e))
-            for far, e in group
-        ]
+    for title, rows in groups.items():
+        page.heading(f"{title} ({len(rows)})")
         page.table(rows[:_ROWS_A_GROUP])
         _more(page, len(rows[_ROWS_A_GROUP:]), "walk its neighbors for all")
     _more(page, result.truncated)
@@ -107,7 +117,9 @@ def entity(result: results.EntityDetail, page: Page) -> None:
         page.caution(f"{opening}{_count(result.unresolved, 'unresolved call')} named {result.name}.")
 
 
-def _walk(result: results.Walk, page: Page, title: str, nothing: str, with_relations: bool) -> None:
+def _walk(
+    result: results.Walk, page: Page, title: str, nothing: str, with_relations: bool, incoming: bool = False
+) -> None:
     start = result.start[0]
     subject = _name(start).text + (f" ({len(result.start)} overloads)" if result.start[1:] else "")
     known: dict[str, Entity] = {each.id: each for each in (*result.start, *result.nodes)}
@@ -116,11 +128,11 @@ def _walk(result: results.Walk, page: Page, title: str, nothing: str, with_relat
     guesses: list[Sequence[Cell]] = []
     by_node: dict[str, list[Edge]] = {}
     for edge in result.edges:  # each node's row cites the edges that lead to it from nearer the start
-        near, far = sorted((edge.from_, edge.to), key=lambda end: depths.get(end, 0))
+        near, far = sorted(
+            (edge.to, edge.from_) if incoming else (edge.from_, edge.to), key=lambda end: depths.get(end, 0)
+        )
         if depths.get(near, 0) < depths.get(far, 0) or far not in depths:
-            by_node.setdefault(
-                edge.from_ if far not in depths and title.startswith("Callers") else far, []
-            ).append(edge)
+            by_node.setdefault(far, []).append(edge)
     for each in known.values():
         edges = by_node.get(each.id, [])
         for edge in edges if with_relations else edges[:1]:
@@ -159,12 +171,12 @@ def neighbors(result: results.Calls, page: Page) -> None:
 
 
 def callers(result: results.Calls, page: Page) -> None:
-    _walk(result, page, "Callers of {}", "No callers found for {}", with_relations=False)
+    _walk(result, page, "Callers of {}", "No callers found for {}", with_relations=False, incoming=True)
     _unresolved(result, page, f" named {result.start[0].name}")
 
 
 def callees(result: results.Calls, page: Page) -> None:
-    _walk(result, page, "Called by {}", "No calls into the repository found in {}", with_relations=False)
+    _walk(result, page, "Callees of {}", "No calls into the repository found in {}", with_relations=False)
     _unresolved(result, page, " in it")
 
 
@@ -203,10 +215,13 @@ def _no_path(result: results.Path, page: Page) -> None:
         page.line(
             Text(f"{gap.file_path}:{gap.line}", "place"),
             "in",
-            Text(gap.from_.rpartition(f"{gap.file_path}:")[2], "name"),
+            _name_in(gap.from_),
         )
         page.table(
-            [(Text("source", "faint"), gap.source), (Text("may call", "faint"), ", ".join(gap.candidates))]
+            [
+                (Text("source", "faint"), gap.source),
+                (Text("may call", "faint"), ", ".join(gap.candidates[:_CANDIDATES])),
+            ]
         )
     if not result.breaks and not result.note:
         page.line("No unresolved call that the start reaches could close the gap.")
@@ -216,16 +231,7 @@ def _no_path(result: results.Path, page: Page) -> None:
 
 
 def _edges(edges: Sequence[Edge], page: Page) -> None:
-    page.table(
-        (
-            Text(e.from_.removeprefix(f"{e.file_path}:"), "name"),
-            e.relation,
-            Text(e.to, "name"),
-            _site(e),
-            _trust(e),
-        )
-        for e in edges
-    )
+    page.table((_name_in(e.from_), e.relation, _name_in(e.to), _site(e), _trust(e)) for e in edges)
 
 
 def guesses(result: results.Edges, page: Page) -> None:

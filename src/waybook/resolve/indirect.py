@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Final
 
-from waybook.model import Score, dispatch_score
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import POSITIONAL, Flag, Kind
 from waybook.resolve.rules import Rules
 from waybook.resolve.scopes import Symbols
 from waybook.resolve.symbols import CLASSES, MODULES, Symbol
-from waybook.resolve.values import Function, Instance, concrete, options
+from waybook.resolve.values import EXTERNAL, Function, Instance, concrete, options
 
 FEW: Final = 5  # with more candidates than this, a guess by name is noise
 
@@ -39,16 +38,13 @@ class Indirect:
         """The functions that any file puts in that field."""
         return self._memo.get(_stored_in, self._evaluator, cls, field) or ()
 
-    @staticmethod
-    def spread_score(targets: int) -> float:
-        return dispatch_score(Score.INFERRED, targets)
-
 
 def _hooks(evaluator: Evaluator, cls: Symbol) -> tuple[tuple[Symbol, bool], ...]:
     classes, definitions = evaluator.classes, evaluator.definitions
     lineage = classes.lineage(cls)
     if len(lineage.ancestors) == 1 and not lineage.open:
         return ()
+    has_external_base = any(EXTERNAL in classes.bases(ancestor.cls) for ancestor in lineage.ancestors)
     sure: list[Symbol] = []
     possible: list[Symbol] = []
     for method in classes.methods(cls):
@@ -56,7 +52,7 @@ def _hooks(evaluator: Evaluator, cls: Symbol) -> tuple[tuple[Symbol, bool], ...]
             continue
         if method.flags & Flag.OVERRIDE or definitions.overridden(method, cls):
             sure += definitions.of(method)
-        elif lineage.open and cls.unit.rules.can_be_overridden(evaluator, method):
+        elif has_external_base and cls.unit.rules.can_be_overridden(evaluator, method):
             possible += definitions.of(method)  # an external base may well declare it
     guesses = possible if len(possible) <= FEW and not sure else []
     return (*((method, True) for method in sure), *((method, False) for method in guesses))

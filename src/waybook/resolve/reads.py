@@ -69,10 +69,10 @@ def _fingerprints(unit: Unit | None) -> dict[str, list[int]]:
     prints[includes(unit.path)].append(hash(tuple(unit.interface.includes)))
     # A symbol's print takes in those around it: whoever holds a member can reach its class unnoted.
     around = [hash(unit.interface.language)]
-    for symbol, local_id in zip(unit.symbols[1:], unit.local_ids()[1:], strict=True):
+    for symbol, symbol_id in zip(unit.symbols[1:], unit.ids()[1:], strict=True):
         definition = symbol.definition
         encoded = msgpack.encode(structs.replace(definition, parent=0))
-        around.append(hash((around[definition.parent], local_id, encoded)))
+        around.append(hash((around[definition.parent], symbol_id, encoded)))
         if not symbol.flags & Flag.CONSTRUCTOR or symbol.name != last_name(definition.owner):
             prints[symbol.name].append(around[-1])
         if definition.owner is not None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from waybook.model import Relation, Via
+from waybook.model import Relation, Score, Via
 
 
 class EntityRow(NamedTuple):
@@ -32,7 +32,7 @@ class EdgeKey(NamedTuple):
 
 
 class EdgeSites(NamedTuple):
-    """The best score, and the lines that state the edge, the first of which has that score."""
+    """The best score, and the lines of the edge, the first with that score. No guess hides among facts."""
 
     score: float
     lines: list[int]
@@ -49,9 +49,9 @@ class Linked:
 
     def add_edge(self, key: EdgeKey, score: float, line: int) -> None:
         known = self.edges.get(key)
-        if known is None:
+        if known is None or known.score <= Score.GUESS < score:
             self.edges[key] = EdgeSites(score, [line])
         elif score > known.score:
             self.edges[key] = EdgeSites(score, [line, *(other for other in known.lines if other != line)])
-        elif line not in known.lines:
+        elif line not in known.lines and not score <= Score.GUESS < known.score:
             known.lines.append(line)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import Final
 
-from waybook.model import Relation, Score, Via
+from waybook.model import Relation, Score, Via, dispatch_score
 from waybook.resolve import facts
 from waybook.resolve.calls import Choice, Outcome
 from waybook.resolve.evaluator import Evaluator
@@ -20,11 +21,14 @@ from waybook.resolve.values import (
     Function,
     Instance,
     Module,
+    SuperOf,
     Union,
     Value,
     concrete,
     options,
 )
+
+_MAX_WRAPPING: Final = 5  # containers and pointers around an object that a handoff still sees through
 
 
 class SiteLinker:
@@ -147,7 +151,8 @@ class SiteLinker:
                 sure = not (cls.open or instance.inferred or len(built) > 1)
                 self._edge(instance.cls, "instantiates", Score.SURE if sure else Score.INFERRED)
                 classes.append(instance.cls)
-        if classes:
+        # A class body's objects are declarations, such as a model's fields, and thousands of them.
+        if classes and self._scope.kind is not Kind.CLASS:
             self._built[len(self._evaluator.slots)] = classes, self._line
 
     def _link_unbound(self, call: Call, callee: Value) -> None:
@@ -163,6 +168,8 @@ class SiteLinker:
         elif type(call.callee) is Name and self._unit.rules.implicit_receiver and callee is not None:
             receiver = self._evaluator.receiver(self._scope)
         known = concrete(receiver.instance if type(receiver) is ClassOf else receiver)
+        if type(known) is SuperOf and callee is FOREIGN:
+            return
         if type(known) is Instance:
             for target in self._indirect.stored_in(known.cls, name):
                 self._edge(target, "calls", Score.CALLBACK, "callback")
@@ -195,7 +202,7 @@ class SiteLinker:
         """A method that only subclasses define is still reached through their base."""
         targets = self._indirect.defined_below(cls, name)
         for target in targets:
-            self._edge(target, "calls", self._indirect.spread_score(len(targets)), "dispatch")
+            self._edge(target, "calls", dispatch_score(Score.INFERRED, len(targets)), "dispatch")
         return bool(targets)
 
     def _guess(self, call: Call, name: str, receiver: Value) -> None:
@@ -290,9 +297,6 @@ class SiteLinker:
             inner = expr.values
         for part in inner if depth < _MAX_WRAPPING else ():
             yield from self._slots_in(part, depth + 1)
-
-
-_MAX_WRAPPING = 5  # containers and pointers around an object that a handoff still sees through
 
 
 def _guess_score(candidates: int) -> float:

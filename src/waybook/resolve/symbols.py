@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import TYPE_CHECKING, Final
 
 from waybook.resolve.facts import Def, Flag, Interface, Kind, as_written, dotted
@@ -50,8 +50,7 @@ class Symbol:
 
     @property
     def id(self) -> str:
-        local = self.unit.local_ids()[self.index]
-        return f"{self.unit.path}:{local}" if local else self.unit.path
+        return self.unit.ids()[self.index]
 
     def qualified_name(self, namespaces: bool = True) -> str:
         parts: list[str] = []
@@ -66,7 +65,7 @@ class Symbol:
 class Unit:
     """One file's symbols. A prelude is `external`: it lends types, and is no part of the graph."""
 
-    __slots__ = ("_local_ids", "external", "interface", "path", "rules", "symbols")
+    __slots__ = ("_ids", "external", "interface", "path", "rules", "symbols")
 
     def __init__(self, path: str, interface: Interface, rules: Rules, external: bool = False) -> None:
         self.path = path
@@ -74,7 +73,7 @@ class Unit:
         self.rules = rules
         self.external = external
         self.symbols: list[Symbol] = []
-        self._local_ids: list[str] | None = None
+        self._ids: list[str] | None = None
         for index, definition in enumerate(interface.defs):
             parent = self.symbols[definition.parent] if index else None
             self.symbols.append(Symbol(definition, self, parent, index))
@@ -83,11 +82,11 @@ class Unit:
     def root(self) -> Symbol:
         return self.symbols[0]
 
-    def local_ids(self) -> list[str]:
-        """Each symbol's id within the file: as short as still tells it from the others."""
-        if self._local_ids is None:
-            self._local_ids = self._choose_ids()
-        return self._local_ids
+    def ids(self) -> list[str]:
+        """Each symbol's id: the path, and a name as short as still tells it from the file's others."""
+        if self._ids is None:
+            self._ids = [f"{self.path}:{local}" if local else self.path for local in self._choose_ids()]
+        return self._ids
 
     def _choose_ids(self) -> list[str]:
         # Definitions choose first, so that adding a prototype never renames one.
@@ -95,13 +94,14 @@ class Unit:
         defined = [symbol for symbol in listed if not symbol.flags & Flag.PROTOTYPE]
         ids = [""] * len(self.symbols)
         names = {symbol: symbol.qualified_name(namespaces=not self.rules.shared_scope) for symbol in listed}
-        among_defined, among_all = Counter(names[symbol] for symbol in defined), Counter(names.values())
+        suffixes: dict[str, set[str]] = defaultdict(set)
         taken: Counter[str] = Counter()
-        for symbol in [*defined, *(symbol for symbol in listed if symbol.flags & Flag.PROTOTYPE)]:
-            name = names[symbol]
-            rivals = among_all if symbol.flags & Flag.PROTOTYPE else among_defined
-            if rivals[name] > 1:
-                name += self.rules.overload_suffix(symbol)
-            taken[name] += 1
-            ids[symbol.index] = name if taken[name] == 1 else f"{name}#{taken[name]}"
+        for group in (defined, [symbol for symbol in listed if symbol.flags & Flag.PROTOTYPE]):
+            for symbol in group:
+                suffixes[names[symbol]].add(self.rules.overload_suffix(symbol))
+            for symbol in group:
+                name = names[symbol]
+                name += self.rules.overload_suffix(symbol) if len(suffixes[name]) > 1 else ""
+                taken[name] += 1
+                ids[symbol.index] = name if taken[name] == 1 else f"{name}#{taken[name]}"
         return ids

@@ -149,8 +149,8 @@ class Reader:
     def overrides(self, method: int, receiver: int) -> list[int]:
         """The overrides of `method` that an object of the class `receiver`, or of a subclass, can run."""
         rows = self._execute(
-            "SELECT DISTINCT override FROM overriders o WHERE method = ?1 AND override != ?1 AND (class = ?2 OR "
-            "EXISTS (SELECT 1 FROM ancestry a WHERE a.class = o.class AND a.ancestor = ?2))",
+            "SELECT DISTINCT override FROM overriders o WHERE method = ?1 AND override != ?1 AND "
+            "(class = ?2 OR EXISTS (SELECT 1 FROM ancestry a WHERE a.class = o.class AND a.ancestor = ?2))",
             (method, receiver),
         )
         return [key for (key,) in rows]

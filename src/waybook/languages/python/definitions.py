@@ -73,7 +73,7 @@ class _Module(Statements):
         # Nested functions wait for the end of the one around them, whose later variables they can see.
         self._nested: list[tuple[int, Node]] = []
         self._closure: Locals = {}
-        self._latest: dict[tuple[int, str], tuple[int, int]] = {}
+        self._namesakes: dict[tuple[int, str], list[tuple[int, int]]] = {}  # each with where its block starts
 
     def lower(self, statements: list[Node]) -> None:
         self.spans[0].doc = self._docstring(statements[0].parent) if statements else ""
@@ -129,17 +129,21 @@ class _Module(Statements):
         if self.in_function:
             self.locals[definition.name] = Name(definition.name)
         if not definition.flags & (Flag.SHADOWED | Flag.PROTOTYPE) and definition.name != "_":
-            # A second definition in the same block replaces the first; one in another branch is its twin.
-            key, block = (self.owner, definition.name), whole.parent.id if whole.parent else 0
-            if key in self._latest and self._latest[key][1] == block:
-                self.defs[self._latest[key][0]].flags |= Flag.SHADOWED
-            self._latest[key] = index, block
+            self._replace_earlier(index, whole.parent)
         for param in operands(node.child_by_field_name("type_parameters")):
             name, _, bound = self.text(param).partition("=")[0].partition(":")
             self.define(
                 Def(Kind.TYPE_PARAM, name.strip("* "), index, type=self.annotations.read(bound)), param
             )
         return index
+
+    def _replace_earlier(self, index: int, block: Node | None) -> None:
+        """A definition replaces those earlier in its block. One in another branch is its twin."""
+        earlier = self._namesakes.setdefault((self.owner, self.defs[index].name), [])
+        for other, start in earlier:
+            if block is None or block.parent is None or start >= block.start_byte:
+                self.defs[other].flags |= Flag.SHADOWED
+        earlier.append((index, block.start_byte if block else 0))
 
     def on_class_definition(self, node: Node, decorators: Sequence[Node] = ()) -> None:
         definition = Def(Kind.CLASS, self.field_text(node, "name"), self.owner)
@@ -167,13 +171,17 @@ class _Module(Statements):
             for arg in base.args if type(base) is Typed else ():
                 self.mention_types(arg, node)
         elif node.type == "call":
+            # A base that a call makes may be anything, but nearly always extends the class it is made from.
             made = self.inline(self.visit(node))
+            function = node.child_by_field_name("function")
             arguments = operands(node.child_by_field_name("arguments"))
-            if self.field_text(node, "function").endswith("with_metaclass"):
+            if self.text(function).endswith("with_metaclass"):
                 for argument in arguments[1:]:
                     self._add_base(cls, argument)
-            else:
-                cls.bases += (Typed(made),)
+                return
+            maker = self.field_text(function, "object") if function else ""
+            source = self.annotations.read(maker) if maker.rpartition(".")[2][:1].isupper() else None
+            cls.bases += (Typed(made), *filter(None, [self.inline(source)]))
         else:
             self.visit(node)
 

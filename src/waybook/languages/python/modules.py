@@ -85,9 +85,14 @@ def _top_level(program: Program, folder: str, name: str) -> str | None:
     """Where the top-level module or package `name` is, less its suffix."""
     if name == program.folder_name and _is_package(program, ""):
         return ""
-    for root in _roots(program, folder):
-        if any(map(program.exists, _files_for(_join(root, name)))):
-            return _join(root, name)
+    paths = [_join(root, name) for root in _roots(program, folder)]
+    paths = [path for path in paths if any(map(program.exists, _files_for(path)))]
+    if paths:
+        # `tests/shop/` mirrors the package `shop`, and is not what its own tests import.
+        is_mirror = "test" in posixpath.dirname(paths[0]).rpartition("/")[2] and _is_package(
+            program, paths[0]
+        )
+        return paths[1] if is_mirror and paths[1:] else paths[0]
     # Another project of a monorepo, or a folder that the tests put on the path.
     packages = [posixpath.dirname(path) for path in _packages_named(program, name)]
     modules = [path[:-3] for path in program.files_named(f"{name}.py") if _is_installed(program, path)]

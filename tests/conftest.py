@@ -1,0 +1,137 @@
+import os
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+import waybook
+
+
+class Project:
+    """A repository in a temporary folder, and the ways that a user reaches it."""
+
+    def __init__(self, root):
+        self.root = root
+        self._opened = []
+        root.mkdir(parents=True, exist_ok=True)
+
+    def write(self, files):
+        for name, content in files.items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            text = content if isinstance(content, bytes) else textwrap.dedent(content).lstrip("\n").encode()
+            path.write_bytes(text)
+        return self
+
+    def open(self):
+        self._opened.append(waybook.open(self.root))
+        return self._opened[-1]
+
+    def close(self):
+        for book in self._opened:
+            book.close()
+
+    def git(self, *args):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        done = subprocess.run(
+            ["git", *identity, *args], cwd=self.root, check=True, capture_output=True, text=True
+        )
+        return done.stdout
+
+    def run(self, *args, stdin="", cwd="."):
+        command = [sys.executable, "-P", "-m", "waybook", *args]
+        return subprocess.run(
+            command, cwd=self.root / cwd, input=stdin, capture_output=True, encoding="utf-8"
+        )
+
+
+@pytest.fixture(autouse=True)
+def no_settings(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("WAYBOOK_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+
+
+@pytest.fixture
+def make_project(tmp_path):
+    made = []
+
+    def make(name):
+        made.append(Project(tmp_path / name))
+        return made[-1]
+
+    yield make
+    for each in made:
+        each.close()
+
+
+@pytest.fixture
+def project(make_project):
+    return make_project("shop")
+
+
+SHOP = {
+    "lib/__init__.py": "",
+    "lib/store.py": '''
+        """Where orders are kept."""
+
+
+        class Store:
+            """Keeps rows."""
+
+            def save(self, row):
+                """Persist one row."""
+                return self.write(row)
+
+            def write(self, row):
+                raise NotImplementedError
+
+
+        class DiskStore(Store):
+            def write(self, row):
+                return flush()
+
+
+        class CloudStore(Store):
+            def write(self, row):
+                return None
+
+
+        def flush():
+            return True
+    ''',
+    "lib/orders.py": """
+        from lib.store import Store
+
+
+        def checkout(store: Store):
+            return store.save(total())
+
+
+        def total():
+            return 3
+
+
+        def replay(log):
+            return log.save(1)
+    """,
+    "app.py": """
+        from lib.orders import checkout
+        from lib.store import DiskStore
+
+
+        def main():
+            store = DiskStore()
+            return checkout(None)
+
+
+        def unused():
+            return 0
+    """,
+}
+
+
+@pytest.fixture
+def shop(project):
+    return project.write(SHOP)

@@ -1,0 +1,103 @@
+import itertools
+import math
+import random
+
+import pytest
+
+
+def names(result):
+    return [entity.qualified_name for entity in result.path]
+
+
+def test_a_chain_crosses_a_virtual_call_and_cites_every_hop(shop):
+    found = shop.open().code_path("main", "flush", min_confidence=0.55)
+    assert (found.mode, names(found)) == (
+        "calls",
+        ["main", "checkout", "Store.save", "DiskStore.write", "flush"],
+    )
+    assert [(hop.via, hop.file_path, hop.line) for hop in found.hops] == [
+        ("direct", "app.py", 7),
+        ("direct", "lib/orders.py", 5),
+        ("dispatch", "lib/store.py", 9),
+        ("direct", "lib/store.py", 17),
+    ]
+
+
+def test_sure_hops_beat_a_short_cut_through_a_wide_dispatch(project):
+    overrides = "".join(f"class N{n}(Node):\n    def run(self): goal()\n" for n in range(60))
+    chain = "".join(f"def step{n}(): step{n + 1}()\n" for n in range(8))
+    source = "class Node:\n    def run(self): ...\ndef goal(): ...\ndef step8(): goal()\n"
+    start = "def start(node: Node):\n    node.run()\n    step0()\n"
+    book = project.write({"a.py": source + overrides + chain + start}).open()
+    assert {hop.confidence_tier for hop in book.code_path("start", "goal").hops} == {"EXTRACTED"}
+    assert [hop.via for hop in book.code_path("start", "goal", max_depth=3).hops] == ["dispatch", "direct"]
+    assert len(book.code_path("start", "goal", relations=["calls"]).hops) == 2
+    assert names(book.code_path("start", "goal", through="N7.run")) == ["start", "N7.run", "goal"]
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_the_chain_is_the_best_that_fits_the_depth(project, seed):
+    rng = random.Random(seed)
+    scores = {
+        pair: rng.choice([1.0, 0.6]) for pair in itertools.permutations(range(7), 2) if rng.random() < 0.3
+    }
+    lines = [
+        f"def f{a}(): "
+        + "; ".join(
+            ["pass", *(f"f{b}()" if s == 1 else f"print(f{b})" for (x, b), s in scores.items() if x == a)]
+        )
+        for a in range(7)
+    ]
+    book = project.write({"a.py": "\n".join(lines)}).open()
+    for depth in (1, 2, 3, 6):
+        routes = [(0, *middle, 6) for n in range(depth) for middle in itertools.permutations(range(1, 6), n)]
+        hops = [list(itertools.pairwise(route)) for route in routes]
+        best = [
+            (-math.prod(scores[hop] for hop in way), len(way)) for way in hops if set(way) <= scores.keys()
+        ]
+        found = book.code_path("f0", "f6", max_depth=depth).hops
+        got = [(-math.prod(hop.confidence_score for hop in found), len(found))] if found else []
+        assert got == sorted(best)[:1]
+
+
+def test_a_broken_path_names_the_unresolved_call_and_its_candidates(project):
+    handlers = "".join(
+        f"class H{n}:\n    def handle(self): {'goal()' if n == 3 else '...'}\n" for n in range(8)
+    )
+    source = "def start(): serve(1)\ndef serve(handler):\n    handler.handle()\ndef goal(): ...\n"
+    found = project.write({"a.py": source + handlers}).open().code_path("start", "goal")
+    assert (found.mode, found.path) == ("none", [])
+    (gap,) = found.breaks
+    assert (gap.from_, gap.line, gap.source) == ("a.py:serve", 3, "handler.handle()")
+    assert gap.candidates == ["a.py:H3.handle"]
+
+
+def test_a_call_through_a_value_is_a_break_too(project):
+    source = "import plugins\ndef start(name):\n    getattr(plugins, name)()\n"
+    project.write({"a.py": source, "plugins.py": "def export(): goal()\ndef goal(): ...\n"})
+    (gap,) = project.open().code_path("start", "goal").breaks
+    assert (gap.line, gap.candidates) == (3, ["plugins.py:export"])
+
+
+def test_a_connection_against_the_calls_is_only_related(shop):
+    found = shop.open().code_path("total", "checkout")
+    assert (found.mode, found.path, found.hops) == ("related", [], [])
+    assert [(edge.from_, edge.to) for edge in found.related] == [
+        ("lib/orders.py:checkout", "lib/orders.py:total")
+    ]
+    assert shop.open().code_path("unused", "flush").mode == "none"
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [({"max_depth": 1}, "max_depth"), ({"tier": "EXTRACTED"}, "tier"), ({"through": ["unused"]}, "through")],
+)
+def test_a_limit_that_stood_in_the_way_is_named(shop, options, advice):
+    assert advice in shop.open().code_path("checkout", "flush", **options).note
+
+
+def test_other_relations_and_whole_classes(shop):
+    book = shop.open()
+    imports = book.code_path("app.py", "lib/store.py", relations="imports")
+    assert (imports.mode, names(imports)) == ("relations", ["app.py", "lib/store.py"])
+    assert names(book.code_path("checkout", "Store")) == ["checkout", "Store.save"]

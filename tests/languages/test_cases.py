@@ -1,0 +1,115 @@
+"""Resolution cases are data: small trees with the expected targets marked beside each call.
+
+`--- path` starts a file. A comment `=> A, dispatch B` lists every call edge whose site is that line; a
+target is an id or the end of one, after `dispatch`, `callback`, `handoff` or `guess` if it is no sure or
+inferred direct call. `=> nothing` says that the line has none.
+"""
+
+import io
+import json
+import random
+import re
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+from waybook.indexing import worker
+from waybook.languages import is_source, suffix_of
+
+CASES = sorted((Path(__file__).parent / "cases").glob("*/*.txt"))
+MARK = re.compile(r"(?:#|//) => (.*)$")
+each_case = pytest.mark.parametrize("case", CASES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+
+
+def files_of(case):
+    _, *parts = re.split(r"^--- (.+)\n", case.read_text(encoding="utf-8"), flags=re.MULTILINE)
+    return dict(zip(parts[::2], parts[1::2], strict=True))
+
+
+def exported(book):
+    book.export(text := io.StringIO())
+    return text.getvalue()
+
+
+def calls_by_site(book):
+    found = defaultdict(list)
+    for edge in (json.loads(line).get("edge") for line in exported(book).splitlines()):
+        if edge and edge["relation"] == "calls":
+            kind = "guess" if edge["confidence_tier"] == "AMBIGUOUS" else edge["via"]
+            for line in (edge["line"], *edge.get("other_lines", ())):
+                found[edge["file_path"], line].append((kind, edge["to"]))
+    return found
+
+
+def expected_in(mark):
+    targets = [] if mark == "nothing" else re.split(r", (?![^(]*\))", mark)
+    return [
+        re.fullmatch(r"(?:(dispatch|callback|handoff|guess) )?(.*)", each).groups("direct")
+        for each in targets
+    ]
+
+
+def as_marked(edge, wanted):
+    """The edge in the mark's own spelling, if the mark has it."""
+    kind, target = edge
+    return next(((k, name) for k, name in wanted if k == kind and f":{target}".endswith(f":{name}")), edge)
+
+
+@each_case
+def test_calls_reach_the_marked_targets(case, project):
+    files = files_of(case)
+    book = project.write({path: text.encode() for path, text in files.items()}).open()
+    found = calls_by_site(book)
+    wanted, got = {}, {}
+    for path, text in files.items():
+        for number, line in enumerate(text.split("\n"), start=1):
+            if mark := MARK.search(line):
+                site = f"{path}:{number} {line[: mark.start()].strip()}"
+                wanted[site] = sorted(expected_in(mark[1]))
+                got[site] = sorted({as_marked(edge, wanted[site]) for edge in found[path, number]})
+    assert wanted, "the case marks nothing"
+    assert {site: edges for site, edges in got.items() if edges != wanted[site]} == {}
+    broken = {path for path in files if "broken" in path}
+    assert {problem.file_path for problem in book.status().problems} == broken
+
+
+def mutated(text, rng):
+    tokens = re.findall(r"\w+|\s+|.", text, flags=re.DOTALL)
+    for _ in range(rng.randint(1, 6)):
+        start = rng.randrange(len(tokens) + 1)
+        source = rng.randrange(len(tokens) + 1)
+        tokens[start : start + rng.randint(0, 4)] = tokens[source : source + rng.randint(0, 3)]
+    return "".join(tokens)
+
+
+@each_case
+def test_damaged_source_never_breaks_the_lowering(case):
+    rng = random.Random(case.name)
+    for path, text in files_of(case).items():
+        for damaged in (mutated(text, rng) for _ in range(12 * is_source(path))):
+            assert worker.parse(worker.Parse(suffix_of(path), damaged.encode())).interface, damaged
+
+
+@each_case
+def test_an_updated_graph_equals_a_rebuilt_one(case, make_project):
+    rng = random.Random(case.name)
+    original = files_of(case)
+    files = dict(original)
+    updated = make_project("updated/tree").write({path: text.encode() for path, text in files.items()})
+    book = updated.open()
+    book.index()
+    for step in range(6):
+        path = rng.choice(sorted(original))
+        lines = original[path].split("\n")
+        del lines[(start := rng.randrange(len(lines))) : start + rng.randint(1, 3)]
+        edits = [None, original[path], "\n".join(lines), mutated(original[path], rng)]
+        files[path] = rng.choice(edits)
+        if files[path] is None:
+            (updated.root / path).unlink(missing_ok=True)
+        else:
+            updated.write({path: files[path].encode()})
+        rebuilt = make_project(f"rebuilt{step}/tree")
+        rebuilt.write({path: text.encode() for path, text in files.items() if text is not None})
+        assert exported(book) == exported(rebuilt.open()), f"after step {step}, on {path}"
+        assert not [problem for problem in book.status().problems if "failed" in problem.problem]

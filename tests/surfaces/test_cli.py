@@ -1,0 +1,113 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from waybook.operations.api import Waybook
+from waybook.operations.declaration import OPERATIONS
+
+ARGUMENTS = {
+    "code_search": {"q": "save"},
+    "code_path": {"from": "main", "to": "flush"},
+    **{name: {} for name in ("code_important", "code_stats", "code_ambiguous_edges", "status")},
+}
+
+
+@pytest.mark.parametrize("name", [name for name in OPERATIONS if hasattr(Waybook, name)])
+def test_every_operation_answers_alike_on_every_surface(shop, name):
+    arguments = ARGUMENTS.get(name, {"id": "Store.save"})
+    book = shop.open()
+    book.index()
+    command = [OPERATIONS[name].command, *arguments.values()]
+    text, as_json = shop.run(*command, cwd="lib"), shop.run(*command, "--json")
+    assert (text.returncode, text.stderr) == (0, "")
+    assert text.stdout.strip() and "\x1b" not in text.stdout
+    assert json.loads(as_json.stdout) == book.call(name, arguments)
+
+
+def test_a_path_reads_as_a_chain(shop):
+    assert shop.run("path", "checkout", "flush").stdout.splitlines() == [
+        "checkout reaches flush in 3 hops",
+        "     checkout                     lib/orders.py:4",
+        "  →  Store.save       called at   lib/orders.py:5",
+        "  →  DiskStore.write  called at   lib/store.py:9   [dispatch 0.76]",
+        "  →  flush            called at   lib/store.py:17",
+        "                      defined at  lib/store.py:25",
+    ]
+
+
+def test_guesses_stand_apart_and_a_zero_is_qualified(shop):
+    assert shop.run("callers", "save").stdout.splitlines() == [
+        "Callers of Store.save lib/store.py:7",
+        "  checkout  lib/orders.py:5",
+        "",
+        "Guesses by name; check them in the source",
+        "  replay  lib/orders.py:13  [guess 0.3]",
+        "1 unresolved call named save: lib/orders.py:13",
+    ]
+    for command in ("callers", "explain"):
+        assert "0 unresolved calls named unused" in shop.run(command, "unused").stdout
+
+
+def test_errors_exit_1_and_wrong_usage_2(shop):
+    unknown = shop.run("callers", "totl")
+    assert (unknown.returncode, unknown.stdout) == (1, "")
+    assert unknown.stderr == "Error: Nothing is named 'totl'. Near names:\n  lib/orders.py:total\n"
+    as_json = shop.run("callers", "write", "--json")
+    assert (as_json.returncode, json.loads(as_json.stdout)["error"]["code"]) == (1, "ambiguous")
+    assert "not a folder" in shop.run("index", "nowhere").stderr
+    assert [
+        shop.run(*args).returncode for args in (["path", "a"], ["callers", "a", "--tier", "x"], ["x"])
+    ] == [2] * 3
+
+
+def test_index_ends_with_a_summary(shop):
+    summary = shop.write({"bad.py": "def f(:\n"}).run("index", "..", "--repo", "till", cwd="lib").stdout
+    assert "Indexed till in" in summary and "5 files (5 python)" in summary
+    assert "bad.py  syntax error at line 1" in summary
+
+
+def test_call_answers_each_line_as_it_comes_and_survives_bad_ones(shop):
+    command = [sys.executable, "-P", "-m", "waybook", "call", "-"]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, cwd=shop.root, stdin=pipe, stdout=pipe) as process:
+
+        def ask(line):
+            process.stdin.write(line + b"\n")
+            process.stdin.flush()
+            return json.loads(process.stdout.readline())
+
+        for bad in (b"{", b"[]", b"\xff", b'{"tool": "status", "args": 1}', b'{"args": {}}'):
+            assert ask(bad)["error"]["code"] == "invalid"
+        request = b'{"tool": "code_search", "args": {"q": "fresh"}}'
+        assert ask(request) == {"entities": []}
+        shop.write({"new.py": "def fresh(): ...\n"})
+        assert ask(request)["entities"][0]["id"] == "new.py:fresh"
+    assert process.returncode == 0
+
+
+def test_call_with_one_tool(shop):
+    assert json.loads(shop.run("call", "code_entity", '{"id": "total"}').stdout)["line_start"] == 8
+    failed = shop.run("call", "code_entity", "{id}")
+    assert (failed.returncode, json.loads(failed.stdout)["error"]["code"]) == (1, "invalid")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_gets_a_progress_bar_and_colour_but_no_escapes_from_the_source(project):
+    project.write({f"m{n}.py": f"def f{n}():\n    '''\x1b]0;owned\x07'''\n" for n in range(40)})
+    reader, terminal = os.openpty()
+    environment = {**os.environ, "TERM": "xterm", "NO_COLOR": ""}
+    command = [sys.executable, "-P", "-m", "waybook", "explain", "f1"]
+    shown = b""
+    with subprocess.Popen(command, cwd=project.root, stdout=terminal, stderr=terminal, env=environment):
+        os.close(terminal)
+        try:
+            while chunk := os.read(reader, 4096):
+                shown += chunk
+        except OSError:  # how Linux says that the other end closed
+            pass
+    os.close(reader)
+    assert b"/40" in shown and b"\x1b[1mf1\x1b[0m" in shown
+    assert b"owned" in shown and b"\x1b]0" not in shown

@@ -1,0 +1,98 @@
+import json
+import subprocess
+import sys
+
+import anyio
+from mcp import ClientSession, StdioServerParameters, stdio_client
+
+from waybook.indexing import progress
+from waybook.operations.declaration import OPERATIONS
+
+COMMAND = [sys.executable, "-P", "-m", "waybook", "mcp"]
+CORE_TOOLS_IN_THE_END = 14  # with those of memory and task context
+TOKENS_FOR_THEM_ALL = 3000
+
+
+def converse(project, talk, *options):
+    async def run():
+        server = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], *options], cwd=project.root)
+        async with stdio_client(server) as streams, ClientSession(*streams) as session:
+            await session.initialize()
+            return await talk(session)
+
+    return anyio.run(run)
+
+
+def test_an_agent_traces_a_call_edits_and_sees_the_edit(shop):
+    async def talk(session):
+        before = await session.call_tool("code_path", {"from": "checkout", "to": "flush"})
+        shop.write({"new.py": "from lib.store import flush\ndef sync(): flush()\n"})
+        after = await session.call_tool(
+            "code_neighbors", {"id": "flush", "direction": "in", "relations": ["calls"]}
+        )
+        bad = await session.call_tool("code_explain", {"id": "write"})
+        unknown = await session.call_tool("code_search", {"q": "a", "limt": 1})
+        return before, after, bad, unknown
+
+    before, after, bad, unknown = converse(shop, talk)
+    (answer,) = before.content
+    assert "→ DiskStore.write called at lib/store.py:9 [dispatch 0.76]" in answer.text
+    assert not before.is_error and before.structured_content is None
+    assert "called by sync new.py:2" in after.content[0].text
+    assert bad.is_error and "lib/store.py:DiskStore.write" in bad.content[0].text
+    assert unknown.is_error and "limt" in unknown.content[0].text
+
+
+def test_the_core_tools_are_few_and_short(shop):
+    core = converse(shop, lambda session: session.list_tools()).tools
+    assert {tool.name for tool in core} == {
+        "code_search",
+        "code_explain",
+        "code_neighbors",
+        "code_path",
+        "read_source",
+    }
+    listed = json.dumps(
+        [tool.model_dump(exclude_none=True, by_alias=True) for tool in core], separators=(",", ":")
+    )
+    assert len(listed) / 4 < TOKENS_FOR_THEM_ALL * len(core) / CORE_TOOLS_IN_THE_END
+    every = converse(shop, lambda session: session.list_tools(), "--tools", "all").tools
+    assert [tool.name for tool in every] == list(OPERATIONS)
+
+
+def test_answers_about_a_hub_stay_short(project):
+    callers = {
+        f"services/area_{n}/request_handlers.py": f"import hub\ndef handle_{n}(): hub.dispatch_event()\n"
+        for n in range(300)
+    }
+    project.write({"hub.py": "def dispatch_event(): ...\n", **callers})
+    questions = [
+        ("code_explain", {"id": "dispatch_event"}),
+        ("code_neighbors", {"id": "dispatch_event", "direction": "in"}),
+        ("code_search", {"q": "handle"}),
+    ]
+
+    async def talk(session):
+        return [(await session.call_tool(*question)).content[0].text for question in questions]
+
+    for text in converse(project, talk):
+        assert len(text) / 4 < 1000 and " more; " in text
+
+
+def test_it_answers_during_a_first_index(shop):
+    async def talk(session):
+        return await session.call_tool("code_search", {"q": "save"})
+
+    (shop.root / ".waybook").mkdir()
+    with progress.indexing(shop.root / ".waybook", 0, None) as report:
+        report("parsing", 2, 4)
+        answer = converse(shop, talk)
+    assert answer.is_error and "parsing 2 of 4 files" in answer.content[0].text
+
+
+def test_it_exits_when_its_client_does_and_stops_indexing(project):
+    project.write({f"m{n}.py": f"def f{n}(a): a.b().c()\n" * 3000 for n in range(40)})
+    # Every process that it starts shares this pipe, so reading ends only when all have gone.
+    done = subprocess.run(COMMAND, cwd=project.root, input=b"", capture_output=True, timeout=60)
+    assert (done.returncode, done.stdout) == (0, b"")
+    assert b"Traceback" not in done.stderr

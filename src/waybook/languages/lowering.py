@@ -31,6 +31,7 @@ from waybook.resolve.facts import (
     Slot,
     Span,
     Step,
+    Super,
     This,
     Typed,
 )
@@ -266,6 +267,7 @@ _SUBEXPRESSIONS: Final[dict[type, tuple[str, ...]]] = {
     Func: ("returns", "params", "receiver"),
     Record: ("values",),
     Expected: ("call",),
+    Super: ("after",),
     Op: ("operands",),
 }
 

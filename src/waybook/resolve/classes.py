@@ -60,8 +60,11 @@ class Classes:
             if part.definition.bases:
                 header = self._evaluator.scopes.header(part)
                 for base in part.definition.bases:
-                    found += options(self._evaluator.evaluate(base, header))
-        return tuple(base for base in found if not (type(base) is Instance and base.cls is cls))
+                    # A name with several definitions is still one base: the first that is known.
+                    twins = options(self._evaluator.evaluate(base, header))
+                    known = [twin for twin in twins if type(twin) is Instance and twin.cls is not cls]
+                    found += [*known[:1], *(twin for twin in twins if type(twin) is not Instance)]
+        return tuple(found)
 
     def lineage(self, cls: Symbol) -> Lineage:
         return self._memo.get(self._lineage, cls) or Lineage((Instance(cls),), open=False)

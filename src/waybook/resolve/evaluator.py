@@ -189,7 +189,10 @@ class Evaluator:
 
     def _super(self, expr: facts.Super, scope: Symbol) -> Value:
         cls = self.classes.enclosing(scope)[0]
-        return SuperOf(cls, self.receiver(scope)) if cls else None
+        after = instance_of(self.evaluate(expr.after, scope))
+        return (
+            SuperOf(cls, self.receiver(scope), after.cls if type(after) is Instance else cls) if cls else None
+        )
 
     def _func(self, expr: facts.Func, scope: Symbol) -> Value:
         return Signature(self._each(expr.params, scope), *self._each((expr.returns, expr.receiver), scope))

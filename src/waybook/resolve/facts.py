@@ -76,7 +76,9 @@ class This(_Expr, frozen=True, tag=6):
 
 
 class Super(_Expr, frozen=True, tag=7):
-    """The receiver, seen from the class after the enclosing one in inheritance order."""
+    """The receiver, seen from what follows `after`, or else the enclosing class, in its lineage."""
+
+    after: Expr | None = None
 
 
 class Param(_Expr, frozen=True, tag=8):
@@ -186,6 +188,7 @@ class Flag:
     EXPLICIT: Final = 1 << 17  # a constructor that is no conversion
     SCRIPT: Final = 1 << 19  # a file that is no module: other such files see its names
     OTHER_BUILD: Final = 1 << 20  # under a condition that the usual build does not meet
+    STRUCTURAL: Final = 1 << 21  # a type that any class with its methods is of, without saying so
     FRIEND: Final = 1 << 18  # written in a class, and found through arguments of that class
 
 
@@ -212,7 +215,8 @@ class Def(Struct, array_like=True, gc=False, omit_defaults=True):
 
     `type` is what the source declares (a variable's type, a return type, a type parameter's bound) and
     `value` what it assigns or returns. `owner` names the class of a member that is written outside it.
-    `doc` is kept only where another file's entity needs it: on a prototype.
+    `doc` is kept only where another file's entity needs it: on a prototype. `implements` is the type
+    that the context gives to the anonymous object that a function is a property of.
     """
 
     kind: Kind
@@ -225,6 +229,7 @@ class Def(Struct, array_like=True, gc=False, omit_defaults=True):
     bases: tuple[Expr, ...] = ()
     owner: Expr | None = None
     doc: str = ""
+    implements: Expr | None = None
 
 
 class Interface(Struct, array_like=True, gc=False):

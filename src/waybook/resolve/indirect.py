@@ -34,6 +34,10 @@ class Indirect:
             return ()
         return self._memo.get(_defined_below, self._evaluator, cls, name) or ()
 
+    def lookalikes(self, cls: Symbol, name: str) -> Symbols:
+        """The methods of that name in classes that have all the methods of `cls`, and do not extend it."""
+        return self._memo.get(_lookalikes, self._evaluator, cls, name) or ()
+
     def stored_in(self, cls: Symbol, field: str) -> Symbols:
         """The functions that any file puts in that field."""
         return self._memo.get(_stored_in, self._evaluator, cls, field) or ()
@@ -74,6 +78,21 @@ def _defined_below(evaluator: Evaluator, cls: Symbol, name: str) -> Symbols:
     for symbol in evaluator.program.functions(cls.unit.rules, name):
         owner = evaluator.scopes.owner(symbol) if symbol.is_member else None
         if owner is not None and owner.kind in CLASSES and evaluator.classes.distance(owner, cls):
+            found.update(dict.fromkeys(evaluator.definitions.of(symbol)))
+    return tuple(found)
+
+
+def _lookalikes(evaluator: Evaluator, cls: Symbol, name: str) -> Symbols:
+    classes = evaluator.classes
+    needed = {
+        method.name for ancestor in classes.lineage(cls).ancestors for method in classes.methods(ancestor.cls)
+    }
+    found: dict[Symbol, None] = {}
+    for symbol in evaluator.program.functions(cls.unit.rules, name):
+        owner = evaluator.scopes.owner(symbol) if symbol.is_member else None
+        if owner is None or owner.flags & Flag.STRUCTURAL or classes.distance(owner, cls) is not None:
+            continue
+        if all(classes.holders(owner, each) for each in sorted(needed)):
             found.update(dict.fromkeys(evaluator.definitions.of(symbol)))
     return tuple(found)
 

@@ -11,7 +11,7 @@ from waybook.resolve.memo import TooDeep
 from waybook.resolve.rows import EdgeKey, EntityRow, Linked
 from waybook.resolve.sites import SiteLinker
 from waybook.resolve.symbols import CLASSES, MODULES, Symbol, Unit
-from waybook.resolve.values import Instance, concrete
+from waybook.resolve.values import Instance, concrete, options
 
 
 def link(evaluator: Evaluator, unit: Unit, body: Body) -> Linked:
@@ -66,6 +66,8 @@ class _StructureLinker:
                 self._link_class(symbol, span.line_start)
             if symbol.kind is Kind.FUNCTION and symbol.is_member and holder.kind not in MODULES:
                 self._link_overrides(symbol, holder, span.line_start)
+            if symbol.definition.implements is not None:
+                self._link_implemented(symbol, span.line_start)
         if is_entity:
             self._add_entity(symbol, holder, span, doc)
 
@@ -118,8 +120,19 @@ class _StructureLinker:
                     for target in self._definitions.of(base):
                         self._edge(source, target, "overrides", line)
 
+    def _link_implemented(self, function: Symbol, line: int) -> None:
+        for wanted in options(concrete(self._evaluator.evaluate(function.definition.implements, function))):
+            if type(wanted) is not Instance:
+                continue
+            for _, declared in self._evaluator.classes.holders(wanted.cls, as_written(function.name)):
+                for base in self._definitions.of(declared[0]) if declared[0].kind is Kind.FUNCTION else ():
+                    if base.can_be_entity and wanted.cls.can_be_entity:
+                        self._linked.overriders.add((base.id, function.id, wanted.cls.id))
+                        self._edge(function, base, "overrides", line)
+
     def _take_over(self, method: Symbol, base: Symbol, cls: Symbol) -> None:
-        if base.can_be_entity and cls.can_be_entity:
+        # An interface that declares a method again gives a call nothing to run.
+        if base.can_be_entity and cls.can_be_entity and cls.kind is not Kind.INTERFACE:
             for source in self._definitions.of(method):
                 for target in self._definitions.of(base):
                     self._linked.overriders.add((target.id, source.id, cls.id))

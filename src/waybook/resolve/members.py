@@ -63,7 +63,14 @@ class Members:
             return union(self._of_other_class(option, name, scope, types, seen) for option in options(known))
         if type(base) is SuperOf:
             instance = self._evaluator.classes.generic_instance(base.cls)
-            return self._of_object(instance, base.receiver, name, types, seen, virtual=False, skip=base.cls)
+            return self._of_object(
+                instance, base.receiver, name, types, seen, virtual=False, after=base.after
+            )
+        if type(base) is Union and all(type(option) is Module for option in base.options):
+            modules = (option.symbol for option in base.options if type(option) is Module)
+            named = (s for m in modules for s in self._evaluator.scopes.exported(m, name, scope.unit, types))
+            symbols = tuple(dict.fromkeys(named))
+            return self._evaluator.value_of(symbols, seen) if symbols else None
         if type(base) is Union:
             found = [self.of(option, name, scope, types, seen) for option in base.options]
             return union(value for value in found if value is not None)
@@ -99,12 +106,13 @@ class Members:
         types: bool,
         seen: Seen,
         virtual: bool,
-        skip: Symbol | None = None,
+        after: Symbol | None = None,
     ) -> Value:
         classes = self._evaluator.classes
         holders = classes.holders(instance.cls, name)
-        if skip is not None:
-            holders = tuple(holder for holder in holders if holder[0].cls is not skip)
+        if after is not None:
+            passed = classes.distance(instance.cls, after) or 0
+            holders = tuple(h for h in holders if (classes.distance(instance.cls, h[0].cls) or 0) > passed)
         if not holders:
             rules = instance.cls.unit.rules
             if instance.cls.kind is Kind.INTERFACE and classes.declared(instance.cls, rules.index_method):
@@ -140,12 +148,21 @@ class Members:
     ) -> tuple[tuple[Instance, Symbols], ...]:
         """Put a declaration before a mere assignment, and keep class members apart from objects'."""
         first = holders[0][1]
+        rules = first[0].unit.rules
+        if len(holders) > 1 and not (on_class or rules.overloading or rules.explicit_receiver):
+            # In such a language an object cannot reach its class's static members.
+            holders = tuple(h for h in holders if not all(s.flags & _ON_CLASS for s in h[1])) or holders
+            first = holders[0][1]
         if len(first) == 1 and (len(holders) == 1 or _is_declared(first[0])):
             return holders
         ranked = []
         for holder, symbols in holders:
             fitting = [s for s in symbols if bool(s.flags & _ON_CLASS) == on_class]
-            if fitting and not holder.cls.unit.rules.overloading and any(map(_is_declared, fitting)):
+            if (
+                fitting
+                and not rules.overloading
+                and (not rules.explicit_receiver or any(map(_is_declared, fitting)))
+            ):
                 symbols = tuple(fitting)
             declared = tuple(filter(_is_declared, symbols))
             is_assignment = not declared and all(s.flags & Flag.ASSIGNED for s in symbols)
@@ -168,10 +185,12 @@ class Members:
         value = substitute(evaluator.value_of(symbols, seen), bindings)
         if first.kind is not Kind.VARIABLE:
             return value
+        # A subclass or an object can put something else in the field.
+        value = replace(value, open=True) if type(value) is ClassOf else store(value)
         if any(symbol.flags & Flag.ASSIGNED for symbol in symbols):
-            return store(value)
-        if type(value) is Function and not value.stored:
-            return replace(value, receiver=receiver, inferred=True)  # `alias = method` in a class body
+            return value
+        if type(value) is Function:
+            return replace(value, receiver=receiver)  # `alias = method` in a class body
         getter = first.unit.rules.descriptor_method
         if getter and type(value) is Instance and evaluator.classes.holders(value.cls, getter):
             args = (NULL, receiver) if type(receiver) is ClassOf else (receiver, ClassOf(receiver))

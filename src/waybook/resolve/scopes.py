@@ -155,7 +155,9 @@ class Scopes:
         found = self._in_scope(module, name, viewer, types, inside=False)
         if not found and rules.shared_scope and name not in rules.builtins:
             found = self._unseen(module, name, viewer, types)
-        return found or tuple(rules.missing_export(self._evaluator, module, name))
+        if all(symbol.kind is Kind.ALIAS for symbol in found):  # as when a package imports its own module
+            return tuple(rules.missing_export(self._evaluator, module, name)) or found
+        return found
 
     def expand(self, symbols: Sequence[Symbol], types: bool) -> Symbols:
         """Follow aliases to what they name. One that names no symbol stays, to be evaluated as a value."""

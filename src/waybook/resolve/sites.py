@@ -132,6 +132,16 @@ class SiteLinker:
                 self._edge(target, "calls", score, "direct", function.virtual)
         if function.virtual is not None and choice.symbols[0].unit.external:
             self._link_subclass_methods(function.virtual, choice.symbols[0].name)
+        elif function.virtual is not None and function.virtual.flags & Flag.STRUCTURAL:
+            self._link_lookalikes(function.virtual, choice.symbols[0].name)
+
+    def _link_lookalikes(self, cls: Symbol, name: str) -> None:
+        """Only the names of their methods say that these classes are of the receiver's type."""
+        guesses = self._indirect.lookalikes(cls, name)
+        if guesses:
+            self._unresolved(name)
+        for target in guesses if len(guesses) <= FEW else ():
+            self._edge(target, "calls", _guess_score(len(guesses)), "dispatch")
 
     def _is_declared_here(self, symbol: Symbol) -> bool:
         """False if only its name, and no include, leads to it."""

@@ -60,6 +60,7 @@ class Module(Struct, frozen=True, gc=False):
 class SuperOf(Struct, frozen=True, gc=False):
     cls: Symbol
     receiver: Value
+    after: Symbol
 
 
 class Function(Struct, frozen=True, gc=False):

@@ -228,7 +228,9 @@ class Bodies(Types):
         return Builtin(f"__u{size}" if "u" in suffix else f"__{size}")
 
     def on_string_literal(self, node: Node) -> Expr:
-        return Builtin("__char", pointer=1, const=True)
+        return Builtin(
+            "__wchar" if self.source[node.start_byte] == ord("L") else "__char", pointer=1, const=True
+        )
 
     on_concatenated_string = on_raw_string_literal = on_string_literal
 

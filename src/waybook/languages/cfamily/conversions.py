@@ -28,7 +28,7 @@ _CONVERSION: Final = 1.0
 _TO_VOID_OR_BOOL: Final = 1.5
 _USER_DEFINED: Final = 3.0
 _PROMOTED: Final = {
-    **dict.fromkeys(("__bool", "__char", "__uchar", "__short", "__ushort"), "__int"),
+    **dict.fromkeys(("__bool", "__char", "__schar", "__uchar", "__wchar", "__short", "__ushort"), "__int"),
     "__float": "__double",
 }
 

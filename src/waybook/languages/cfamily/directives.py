@@ -7,7 +7,20 @@ from typing import Final
 
 from waybook.languages.cfamily.preprocess import Directive, Preprocessed
 from waybook.languages.lowering import MAX_SIGNATURE, Lowering, comment_summary, shorten
-from waybook.resolve.facts import Call, Def, Expr, Flag, Import, Kind, Member, Name, Role, Span, Step
+from waybook.resolve.facts import (
+    WILDCARD,
+    Call,
+    Def,
+    Expr,
+    Flag,
+    Import,
+    Kind,
+    Member,
+    Name,
+    Role,
+    Span,
+    Step,
+)
 from waybook.resolve.scopes import GLOBAL_SCOPE
 
 _INCLUDED: Final = re.compile(r'#\s*(?:include\w*|import)\s*(["<][^">\n]+)[">]')
@@ -48,9 +61,13 @@ def _define(lowering: Lowering, directive: Directive, preprocessed: Preprocessed
     if not params and body.strip().isidentifier() and not body.strip().isupper():
         define(Def(Kind.ALIAS, name, 0, Flag.FILE_LOCAL, value=Name(body.strip())))
         return
-    if not params and (namespace := _OPENED_NAMESPACE.match(body.strip())):
-        # Where such a macro is used it is dropped, so what it opens is read as global.
-        define(Def(Kind.ALIAS, namespace[1], 0, Flag.FILE_LOCAL, value=GLOBAL_SCOPE))
+    if not params and body.strip().startswith(("namespace", "inline namespace")):
+        # Where such a macro is used it is dropped. So each namespace that it opens is read as the global one.
+        path: Expr = GLOBAL_SCOPE
+        for namespace in _OPENED_NAMESPACE.findall(body):
+            define(Def(Kind.ALIAS, namespace, 0, Flag.FILE_LOCAL, value=GLOBAL_SCOPE))
+            path = Member(path, namespace)
+            define(Def(Kind.OPEN, WILDCARD, 0, Flag.FILE_LOCAL, value=path))
     define(Def(Kind.MACRO, name, 0, Flag.FILE_LOCAL))
     hidden = _NOT_CALLED | {name, *re.findall(r"\w+", params)}
     for call in _CALLED.finditer(body):

@@ -105,6 +105,17 @@ _REWRITES: Final = (
     _rule(r"""(?:class|struct|union|enum) \s+ (?P<macro> (?:<USE>\s+)+ )
           (?= (?!final\b) [\w:]+ \s* (?:<[^;{}]*>\s*)? (?:final\b|\{|:[^:]) )"""),
     _rule(r"class \s+ (?P<macro> <CAPS>\s+ ) (?=\w+;)"),
+    # class Widget FINAL : public Base {
+    _rule(r"(?:class|struct) \s+ \w+ \s+ (?P<macro><CAPS>) (?= \s* (?:\{|:[^:]) )"),
+    # NAMESPACE_BEGIN(detail) ... NAMESPACE_END(detail)
+    _rule(r"\n [A-Z0-9_]*(?:NAMESPACE_BEGIN|BEGIN_NAMESPACE) \( (\w+) \) ;?", rb"\nnamespace \1 {", "BEGIN"),
+    _rule(r"\n [A-Z0-9_]*(?:NAMESPACE_END|END_NAMESPACE) \( \w+ \) ;?", rb"\n}", "END"),
+    # template <class T, ENABLE_IF(condition)>
+    _rule(r"(?P<macro> , \s*+ <CAPS> <ARGS> ) (?=>\s*\n)"),
+    # static void printflike(1, 2) f();
+    _rule(r"[ ] (?P<macro> \w++ \( \d (?:,[ ]?\d)? \) ) (?=\s+\**\w+\()", signs="like( FORMAT ATTR PRINTF"),
+    # An explicit instantiation declares nothing new, and the grammar lacks it.
+    _rule(r"\n (?P<macro> (?:extern[ ])? template [ ] (?:class|struct|auto) [^;{}]* ; )"),
     # int count GUARDED_BY(mutex);
     _rule(r"""\s (?P<macro> (?:[A-Z_]*(?:GUARDED_BY|ACQUIRED_AFTER|ACQUIRED_BEFORE)\s*<ARGS>\s*)+
           | [A-Z_]+_UNUSED\b (?=\s*[;,=)]) )""", signs="GUARDED_BY ACQUIRED_ _UNUSED"),
@@ -115,7 +126,7 @@ _REWRITES: Final = (
     # "%" PRIu64 " items"
     _rule(r""" " \s+ (?P<macro> (?:\w*(?:PRI|SCN)\w+\s*)+ ) (?=[",);])""", signs="PRI SCN"),
     # The grammars lack `void f(List items = {})`, and K&R functions that return a pointer.
-    _rule(r"=[ ]\{ (?:\{\})? \} (?=\s*[,)])", b"= 0"),
+    _rule(r"= (\s*) \{ (?:\{\})? \} (?=\s*[,)])", rb"=\g<1>0"),
     _rule(r"\* (?= \s* \w+ \([\w, ]+\) [ ]* \n [ \t]+ \w[\w \t*,]*; )", b" "),
     # GoogleMock: MOCK_METHOD1(Name, int(char)) and MOCK_METHOD(int, Name, (char), (const))
     _rule(r"""MOCK_(?:CONST_)?METHOD\d+(?:_T)? \( \s* (?P<name>\w+) \s*, (?P<result>[^(;]*) (?P<params><ARGS>)

@@ -1,13 +1,16 @@
 """Keeps a parse error from spreading, by parsing a file one declaration at a time when it has to.
 
 One macro that the grammar does not accept can make it lose a whole class, or all that follows. Braces are
-more reliable than that, so they say where each declaration ends.
+more reliable than that, so they say where each declaration ends. A head that still does not parse
+is tried without each thing in it that looks like a macro.
 """
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Final, NamedTuple
 
 from tree_sitter import Language, Node, Parser
@@ -21,14 +24,23 @@ _RECORD: Final = re.compile(rb"\b(?:class|struct|union|enum)\b[^(){}]*\Z|=\s*\Z"
 _CONTAINER: Final = re.compile(rb'\b(?:namespace|class|struct)\b[^(){}]*\Z|extern\s*"[^"]*"\s*\Z')
 _CONTINUES: Final = re.compile(rb"\s*(?:[,{;)]|catch\b)")
 _OLD_STYLE_HEAD: Final = re.compile(rb"\w\s*\([\w\s,]+\)\s*\n\s*\w[^(){}]*\Z")
+_MACRO: Final = re.compile(
+    rb"\b(?:_*[A-Z][A-Z0-9_]{2,}|__\w+|_[A-Z][a-z]\w*_)\b(?:\((?:[^()]|\([^()]*\))*\))?"
+)
+_MAX_ATTEMPTS: Final = 6
+_MAX_HEAD_BYTES: Final = 2000
+_MAX_MENDED_BYTES: Final = 100_000
 
 Span = tuple[int, int]
 
 
 class _Declaration(NamedTuple):
+    """Its head ends at `opening`. Only a namespace or a class has a `closing` brace to split up to."""
+
     start: int
     end: int
-    inside: Span | None  # of a namespace's or a class's braces
+    opening: int
+    closing: int | None = None
 
 
 def is_within(node: Node, kind: str) -> bool:
@@ -39,13 +51,16 @@ def is_within(node: Node, kind: str) -> bool:
     return False
 
 
+def _structural_errors(root: Node, source: bytes) -> Iterator[Node]:
+    """The errors that are not confined to one statement of a function."""
+    for error in errors(root):
+        has_brace = error.type == "}" or _BRACE.search(source, error.start_byte, error.end_byte)
+        if has_brace or not is_within(error, "compound_statement"):
+            yield error
+
+
 def _is_derailed(root: Node, source: bytes) -> bool:
-    return any(
-        error.type == "}"
-        or _BRACE.search(source, error.start_byte, error.end_byte)
-        or not is_within(error, "compound_statement")
-        for error in errors(root)
-    )
+    return any(_structural_errors(root, source))
 
 
 class Pieces:
@@ -63,36 +78,64 @@ class Pieces:
         yield from self._split((0, len(self._source)), [], [])
 
     def _split(self, span: Span, heads: list[Span], tails: list[Span]) -> Iterator[Node]:
-        for start, end, inside in self._declarations(*span):
-            root = parse_spans(self._language, self._source, [*heads, (start, end), *tails])
-            if inside is not None and _is_derailed(root, self._source):
-                yield from self._split(inside, [*heads, (start, inside[0])], [(inside[1], end), *tails])
-            else:
+        for start, end, opening, closing in self._declarations(*span):
+            root = self._parse([*heads, (start, end), *tails])
+            if not _is_derailed(root, self._source):
                 yield root
+            elif closing is None:
+                rest = [(opening, end), *tails]
+                yield self._parse([*self._mended(heads, (start, opening), rest), *rest])
+            else:
+                inner_tails = [(closing, end), *tails]
+                inner_heads = self._mended(heads, (start, opening + 1), inner_tails)
+                yield from self._split((opening + 1, closing), inner_heads, inner_tails)
+
+    def _parse(self, spans: list[Span]) -> Node:
+        return parse_spans(self._language, self._source, spans)
+
+    def _mended(self, before: list[Span], head: Span, after: list[Span]) -> list[Span]:
+        """`before` and `head`, less whichever of the head's macros leaves the fewest errors."""
+
+        def without(macros: Sequence[Span]) -> list[Span]:
+            bounds = [head[0], *chain.from_iterable(macros), head[1]]
+            return [*before, *zip(bounds[::2], bounds[1::2], strict=True)]
+
+        macros = [found.span() for found in _MACRO.finditer(self._source, *head)]
+        attempts = [[], *([macro] for macro in macros[:_MAX_ATTEMPTS]), *([macros] if macros[1:] else [])]
+        if not macros or after[0][1] - after[0][0] > _MAX_MENDED_BYTES:
+            return without([])
+        best, fewest = without([]), math.inf
+        for attempt in map(without, attempts):
+            count = sum(1 for _ in _structural_errors(self._parse([*attempt, *after]), self._source))
+            if count < fewest:
+                best, fewest = attempt, count
+            if not count:
+                break
+        return best
 
     def _declarations(self, start: int, limit: int) -> Iterator[_Declaration]:
         source, position = self._source, start
         while found := _PUNCTUATION.search(source, position, limit):
-            position, inside = found.end(), None
-            head = source[max(start, found.start() - 2000) : found.start()]
+            position, closing = found.end(), None
+            head = source[max(start, found.start() - _MAX_HEAD_BYTES) : found.start()]
             if found[0] == b"{":
-                closing = self._closing_brace(position, limit)
-                if closing is None and not _CONTAINER.search(head):
-                    position = self._next_at_margin(position, limit)  # its closing brace is missing
+                is_container = bool(_CONTAINER.search(head))
+                brace = self._closing_brace(position, limit)
+                if brace is None and not is_container:
+                    position = self._next_at_margin(position, limit)
                 else:
-                    closing = limit if closing is None else closing
-                    inside = (position, closing) if _CONTAINER.search(head) else None
-                    position = min(closing + 1, limit)
+                    brace = limit if brace is None else brace
+                    closing, position = brace if is_container else None, min(brace + 1, limit)
                     if _RECORD.search(head) and (rest := _ENDS_IN_SEMICOLON.match(source, position, limit)):
                         position = rest.end()
-                    elif inside is None and _CONTINUES.match(source, position, limit):
+                    elif not is_container and _CONTINUES.match(source, position, limit):
                         continue  # a brace initialiser in a function's head
             elif found[0] == b";" and _OLD_STYLE_HEAD.search(head):
                 continue
-            yield _Declaration(start, position, inside)
+            yield _Declaration(start, position, found.start(), closing)
             start = position
         if source[start:limit].strip():
-            yield _Declaration(start, limit, None)
+            yield _Declaration(start, limit, limit)
 
     def _closing_brace(self, position: int, limit: int) -> int | None:
         depth = 1

@@ -3,7 +3,8 @@
 
 // The arithmetic types, narrowest first. Being in an unnamed namespace is what marks them as such.
 namespace {
-struct __void {}; struct __bool {}; struct __char {}; struct __uchar {}; struct __short {};
+struct __void {}; struct __bool {}; struct __char {}; struct __schar {}; struct __uchar {};
+struct __wchar {}; struct __char16 {}; struct __char32 {}; struct __short {};
 struct __ushort {}; struct __int {}; struct __uint {}; struct __long {}; struct __ulong {};
 struct __llong {}; struct __ullong {}; struct __float {}; struct __double {};
 }

@@ -34,7 +34,11 @@ _ARITHMETIC: Final = {
     for name, spellings in {
         "void": "void",
         "bool": "bool,_Bool",
-        "char": "char,wchar_t,char8_t,char16_t,char32_t,signed char,int8_t",
+        "char": "char,char8_t",
+        "schar": "signed char,int8_t",
+        "wchar": "wchar_t",
+        "char16": "char16_t",
+        "char32": "char32_t",
         "uchar": "unsigned char,uint8_t",
         "short": "short,int16_t",
         "ushort": "unsigned short,uint16_t",

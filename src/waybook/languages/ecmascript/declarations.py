@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Final
 
 from tree_sitter import Node
 
 from waybook.languages.ecmascript.expressions import FUNCTIONS, unwrapped
 from waybook.languages.ecmascript.functions import CLASSES, Functions
-from waybook.languages.ecmascript.types import doc_tags
+from waybook.languages.ecmascript.types import DocTag, doc_tags
 from waybook.languages.lowering import first_operand, has_token, line_of, operands
 from waybook.resolve.facts import NULL, Builtin, Def, Expr, Flag, Kind, Name, Param, Record, Role, Typed
 
@@ -284,6 +285,7 @@ class Declarations(Functions):
 
     def _interface(self, node: Node, bases: list[Node], members: list[Node]) -> None:
         definition = Def(Kind.INTERFACE, self.field_text(node, "name"), self.owner, self.visibility)
+        definition.flags |= Flag.STRUCTURAL
         definition.bases = tuple(filter(None, map(self.type_of, bases)))
         body = node.child_by_field_name("body") or node.child_by_field_name("value")
         with self.inside(self.add(definition, node, body), self.locals):
@@ -322,9 +324,22 @@ class Declarations(Functions):
 
     def on_comment(self, node: Node) -> None:
         if self.is_javascript and not self.depth and self.source.startswith(b"/**", node.start_byte):
-            for tag in doc_tags(self.text(node)):
-                if tag.tag == "typedef" and tag.name and self.defs[self.owner].kind is Kind.FILE:
-                    self.define(Def(Kind.TYPE_ALIAS, tag.name, 0, type=self.doc_type(tag.type)), node)
+            self._doc_types(doc_tags(self.text(node)), node)
+
+    def _doc_types(self, tags: Sequence[DocTag], node: Node) -> None:
+        """Define each `@typedef`; the `@property` tags after one make it an interface."""
+        index = 0
+        for tag in tags if self.defs[self.owner].kind is Kind.FILE else ():
+            if tag.tag == "typedef" and tag.name:
+                aliased = self.doc_type(tag.type)
+                is_import = type(aliased) is Typed and not aliased.args and tag.type.startswith("import(")
+                if type(aliased) is Typed and is_import:
+                    index = self.define(Def(Kind.ALIAS, tag.name, 0, value=aliased.target), node)
+                else:
+                    index = self.define(Def(Kind.TYPE_ALIAS, tag.name, 0, type=aliased), node)
+            elif tag.tag in ("property", "prop") and index:
+                self.defs[index].kind, self.defs[index].type = Kind.INTERFACE, None
+                self.define(Def(Kind.VARIABLE, tag.name, index, Flag.ASSIGNED, self.doc_type(tag.type)), node)
 
     def on_enum_declaration(self, node: Node) -> None:
         body = node.child_by_field_name("body")

@@ -184,6 +184,7 @@ class _Module(Declarations):
             if target != "exports":
                 self._is_module = True
                 self.define(Def(Kind.ALIAS, exported, self.owner, Flag.EXPORT_ONLY, value=Name(name)), value)
+                self._attach_to_whole(exported, value)
             value = unwrapped(value.child_by_field_name("right")) or value.children[-1]
         return value
 
@@ -249,10 +250,14 @@ class _Module(Declarations):
         self._export(name, right)
         for other in others:
             self.define(Def(Kind.ALIAS, other, 0, Flag.EXPORT_ONLY, value=Member(OWN_MODULE, name)), left)
+        self._attach_to_whole(name, left)
+        return True
+
+    def _attach_to_whole(self, name: str, node: Node) -> None:
+        """After `module.exports = Widget`, every further export is a static member of `Widget` too."""
         if self._whole is not None and name != MODULE_VALUE:
             flags, exported = Flag.STATIC | Flag.CLASS_BOUND, Member(OWN_MODULE, name)
-            self.define(Def(Kind.ALIAS, name, 0, flags, value=exported, owner=Name(self._whole)), left)
-        return True
+            self.define(Def(Kind.ALIAS, name, 0, flags, value=exported, owner=Name(self._whole)), node)
 
     def _defines_member(self, left: Node, value: Node) -> bool:
         """`Widget.prototype.draw = ...`, `Widget.create = ...`, and assignments of a whole prototype."""

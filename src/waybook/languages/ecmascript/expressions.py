@@ -10,7 +10,7 @@ from typing import Final
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from waybook.languages.ecmascript.types import BOOLEAN, NUMBER, STRING, Types
+from waybook.languages.ecmascript.types import BOOLEAN, NUMBER, STRING, Types, doc_tags
 from waybook.languages.lowering import MAX_SAMPLED_ITEMS, Locals, either, first_operand, has_token, operands
 from waybook.resolve.facts import (
     CONSTRUCTOR,
@@ -38,11 +38,23 @@ _MAX_RECORD: Final = 40  # properties of an anonymous object that keep their typ
 _UNBOUND: Final = Op("unbound")  # in the undo log: the name was not a local
 
 
+def _cast_comment(node: Node) -> str:
+    """The comment in JavaScript's `/** @type {Type} */ (value)`."""
+    holder: Node | None = node if node.type == "parenthesized_expression" else None
+    while holder is not None and holder.prev_sibling is None:  # it stands before all that starts here
+        holder = holder.parent
+    before = holder and holder.prev_sibling
+    text = (before.text or b"") if before and before.type == "comment" else b""
+    return text.decode(errors="replace") if text.startswith(b"/** @type") else ""
+
+
 def unwrapped(node: Node | None) -> Node | None:
     """An expression without the parentheses and assertions that leave its value alone."""
     while node is not None and (
         node.type in _WRAPPERS or (node.type == "as_expression" and node.named_child_count == 1)
     ):
+        if _cast_comment(node):
+            break
         node = first_operand(node)
     return node
 
@@ -75,6 +87,9 @@ class Expressions(Types):
     def anonymous_function(self, node: Node, expected: Expr | None) -> Expr:
         raise NotImplementedError
 
+    def property_function(self, node: Node, name: str, expected: Expr | None) -> Expr:
+        raise NotImplementedError
+
     def value(self, node: Node | None, expected: Expr | None) -> Expr | None:
         """As `visit`, where the context says which type it wants: that types a callback's parameters."""
         inner = unwrapped(node)
@@ -82,6 +97,8 @@ class Expressions(Types):
             return self.anonymous_function(inner, expected)
         if inner is not None and inner.type == "object":
             return self.on_object(inner, expected)
+        if inner is not None and inner.type == "array":
+            return self.on_array(inner, expected)
         if inner is not None and inner.type == "ternary_expression":
             return self.on_ternary_expression(inner, expected)
         return self.visit(node)
@@ -237,6 +254,8 @@ class Expressions(Types):
 
     def on_parenthesized_expression(self, node: Node) -> Expr | None:
         values = [self.visit(child) for child in operands(node)]
+        for tag in doc_tags(_cast_comment(node)):
+            return self.doc_type(tag.type)
         return values[-1] if values else None
 
     on_sequence_expression = on_non_null_expression = on_parenthesized_expression
@@ -289,8 +308,8 @@ class Expressions(Types):
     def on_regex(self, node: Node) -> Expr:
         return Builtin("RegExp")
 
-    def on_array(self, node: Node) -> Expr:
-        values = [self.visit(item) for item in operands(node)]
+    def on_array(self, node: Node, expected: Expr | None = None) -> Expr:
+        values = [self.value(item, expected and Op("element", (expected,))) for item in operands(node)]
         return Builtin("Array", (either(values[:MAX_SAMPLED_ITEMS]),))
 
     def on_spread_element(self, node: Node) -> Expr:
@@ -304,9 +323,13 @@ class Expressions(Types):
             if item.type == "pair":
                 key = item.child_by_field_name("key")
                 self.visit(key if key and key.type == "computed_property_name" else None)
-                found[name] = self.value(item.child_by_field_name("value"), wanted)
+                value = item.child_by_field_name("value")
+                if value is not None and value.type in FUNCTIONS:
+                    found[name] = self.property_function(value, name, wanted)
+                else:
+                    found[name] = self.value(value, wanted)
             elif item.type == "method_definition":
-                method = self.anonymous_function(item, wanted)
+                method = self.property_function(item, name, wanted)
                 found[name] = Op("returned", (method,)) if has_token(item, "get") else method
             elif item.type == "spread_element":
                 self.visit(item)

@@ -9,7 +9,7 @@ from typing import Final
 from tree_sitter import Node
 
 from waybook.languages.ecmascript.expressions import FUNCTIONS, Expressions, unwrapped
-from waybook.languages.ecmascript.types import DocTag, doc_tags
+from waybook.languages.ecmascript.types import DocTag, doc_tags, doc_type_params
 from waybook.languages.lowering import comment_summary, either, first_operand, has_token, operands
 from waybook.resolve.facts import (
     NULL,
@@ -26,6 +26,7 @@ from waybook.resolve.facts import (
     Param,
     Parameter,
     Passing,
+    Record,
     Role,
     block_scoped,
 )
@@ -41,8 +42,6 @@ _AROUND_DEFINITION: Final = frozenset(
 
 
 class Functions(Expressions):
-    is_javascript = False
-
     def __init__(self, source: bytes) -> None:
         super().__init__(source)
         self.depth = 0  # how many function bodies deep the code is; at 0, declarations are definitions
@@ -73,10 +72,14 @@ class Functions(Expressions):
         return next((self.doc_type(tag.type) for tag in self.tags(node) if tag.tag in names), None)
 
     def add(self, definition: Def, node: Node, body: Node | None = None) -> int:
-        whole = self.statement_of(node)
-        index = self.define(
-            definition, whole, self.heading(whole, body), comment_summary(self.comment_on(node))
-        )
+        whole, comment = self.statement_of(node), self.comment_on(node)
+        index = self.define(definition, whole, self.heading(whole, body), comment_summary(comment))
+        for name, written in (
+            doc_type_params(comment) if self.is_javascript and "@typedef" not in comment else ()
+        ):
+            self.define(
+                Def(Kind.TYPE_PARAM, name, index, type=self.doc_type(written) if written else None), node
+            )
         for param in operands(node.child_by_field_name("type_parameters")):
             bound, default = (self.type_of(param.child_by_field_name(f)) for f in ("constraint", "value"))
             self.define(Def(Kind.TYPE_PARAM, self.key(param), index, type=bound, value=default), param)
@@ -88,12 +91,10 @@ class Functions(Expressions):
         definition.flags |= Flag.PROTOTYPE * (body is None)
         index = self.add(definition, node, body)
         wanted = wanted or self.tagged_type(node, "type")
-        tags = {tag.name if tag.tag == "param" else tag.tag: tag.type for tag in self.tags(node)}
         with self.inside(index, self.locals):
-            definition.params = tuple(self._parameters(node, wanted, tags))
+            definition.params = tuple(self._parameters(node, wanted))
             declared = self.annotation(node.child_by_field_name("return_type"))
-            if documented := tags.get("returns") or tags.get("return"):
-                declared = self.doc_type(documented)
+            declared = declared or self.tagged_type(node, "returns", "return")
             definition.type = self.inline(declared or (wanted and Op("returned", (wanted,))))
 
         def lower_body() -> None:
@@ -113,6 +114,20 @@ class Functions(Expressions):
             lower_body()
         return index
 
+    def property_function(self, node: Node, name: str, expected: Expr | None) -> Expr:
+        """With no named function around it, as in `defineComponent({ mounted() {} })`, it is one itself."""
+        around = self.defs[self.owner]
+        if around.kind is Kind.FUNCTION and around.name != "default":
+            return self.anonymous_function(node, expected)
+        definition = Def(Kind.FUNCTION, self._fresh_name(name), self.owner, Flag.PRIVATE)
+        definition.implements = self.inline(expected.base) if type(expected) is Member else None
+        self.function(definition, node, expected)
+        return self.mention(Role.USE, Name(definition.name), node)
+
+    def _fresh_name(self, name: str) -> str:
+        self._ordinals[self.owner, name] += 1
+        return block_scoped(name, self._ordinals[self.owner, name])
+
     def unbind_this(self) -> None:
         for name in [name for name in self.locals if name == "this" or name.startswith("this.")]:
             self.bind(name, None)
@@ -123,7 +138,22 @@ class Functions(Expressions):
         params = [single] if single else operands(node.child_by_field_name("parameters"))
         return [param for param in params if self.field_text(param, "pattern") != "this"]
 
-    def _parameters(self, node: Node, wanted: Expr | None, tags: dict[str, str]) -> Iterator[Parameter]:
+    def _documented(self, node: Node, pattern: Node, position: int) -> Expr | None:
+        """A parameter's type in JSDoc: by its name, or by its place if it is destructured."""
+        tags = [tag for tag in self.tags(node) if tag.tag == "param" and "." not in tag.name]
+        named = [tag for tag in tags if tag.name == self.text(pattern).lstrip(".")]
+        found = tags[position : position + 1] if pattern.type == "object_pattern" else named
+        if not found:
+            return None
+        parts = [tag for tag in self.tags(node) if tag.name.startswith(f"{found[0].name}.")]
+        names = tuple(tag.name.partition(".")[2] for tag in parts)
+        return (
+            Record(names, tuple(self.doc_type(tag.type) for tag in parts))
+            if parts
+            else self.doc_type(found[0].type)
+        )
+
+    def _parameters(self, node: Node, wanted: Expr | None) -> Iterator[Parameter]:
         for position, param in enumerate(self._parameter_nodes(node)):
             pattern = param.child_by_field_name("pattern") or param
             is_rest, default = pattern.type == "rest_pattern", param.child_by_field_name("value")
@@ -131,8 +161,8 @@ class Functions(Expressions):
                 self.text(pattern).lstrip(".") if is_rest or pattern.type == "identifier" else f"({position})"
             )
             declared = self.annotation(param.child_by_field_name("type"))
-            if declared is None and name in tags:
-                declared = self.doc_type(tags[name])
+            if declared is None and self.is_javascript:
+                declared = self._documented(node, pattern, position)
             elif declared is not None and is_rest:
                 declared = Op("element", (declared,))
             if declared is None and wanted is not None:
@@ -147,12 +177,11 @@ class Functions(Expressions):
 
     def anonymous_function(self, node: Node, expected: Expr | None) -> Expr:
         params: list[Expr | None] = []
-        tags = {tag.name: tag.type for tag in self.tags(node) if tag.tag == "param"}
         with self.inside(self.owner, self.locals), self.block():
             for position, param in enumerate(self._parameter_nodes(node)):
                 declared = self.annotation(param.child_by_field_name("type"))
-                if documented := tags.get(self.text(param)):
-                    declared = self.doc_type(documented)
+                if self.is_javascript:
+                    declared = self._documented(node, param.child_by_field_name("pattern") or param, position)
                 default = self.visit_field(param, "value")
                 from_context = expected and Op("parameter", (expected,), position)
                 params.append(self.hold(declared or from_context or default, param))
@@ -234,9 +263,7 @@ class Functions(Expressions):
                     continue
                 value = unwrapped(item.child_by_field_name("value")) if statement.type in VARIABLES else item
                 if value is not None and value.type in FUNCTIONS | DECLARED_FUNCTIONS | CLASSES:
-                    key = (self.owner, self.text(name))
-                    self._ordinals[key] += 1
-                    self.bind(key[1], Name(block_scoped(key[1], self._ordinals[key])))
+                    self.bind(self.text(name), Name(self._fresh_name(self.text(name))))
                 elif statement.type == "lexical_declaration":
                     self.bind(self.text(name), self._foreseen(item, value))
 

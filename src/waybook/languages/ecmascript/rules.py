@@ -60,6 +60,8 @@ class EcmaScriptRules(Rules):
 
     def missing_export(self, evaluator: Evaluator, module: Symbol, name: str) -> Sequence[Symbol]:
         """Where ES modules and CommonJS meet, a module is its own default."""
+        if name in module.members:
+            return ()
         if name == "default":
             return evaluator.scopes.exported(module, MODULE_VALUE, module.unit, False)
         return (module,) if name == MODULE_VALUE else ()

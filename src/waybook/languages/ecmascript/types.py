@@ -42,7 +42,8 @@ _TRANSPARENT: Final = frozenset(
     {"type_annotation", "parenthesized_type", "readonly_type", "optional_type", "rest_type", "constraint"}
     | {"default_type", "type_predicate_annotation", "opting_type_annotation", "adding_type_annotation"}
 )
-_DOC_TAG: Final = re.compile(r"@(\w+)\s*\{((?:[^{}]|\{[^{}]*\})*)\}[ \t]*\[?([\w$]*)")
+_DOC_TEMPLATE: Final = re.compile(r"@template\s+(?:\{([^}]*)\}\s*)?\[?([\w$]+(?:,\s*[\w$]+)*)")
+_DOC_TAG: Final = re.compile(r"@(\w+)\s*\{((?:[^{}]|\{[^{}]*\})*)\}[ \t]*\[?([\w$.]*)")
 
 
 @cache
@@ -64,7 +65,16 @@ def doc_tags(comment: str) -> tuple[DocTag, ...]:
     return tuple(DocTag(*found) for found in _DOC_TAG.findall(comment)) if "@" in comment else ()
 
 
+def doc_type_params(comment: str) -> list[tuple[str, str]]:
+    """The name and the bound of each `@template`."""
+    return [
+        (name.strip(), bound) for bound, names in _DOC_TEMPLATE.findall(comment) for name in names.split(",")
+    ]
+
+
 class Types(Lowering):
+    is_javascript = False
+
     def variable(self, name: str) -> Expr | None:
         return self.locals[name] if name in self.locals else Name(name)
 
@@ -107,6 +117,8 @@ class Types(Lowering):
         if node is None:
             return None
         kind, parts = node.type, operands(node)
+        if kind == "flow_maybe_type":  # JSDoc's `?Type`
+            return self.type_of(first_operand(node))
         if kind in ("predefined_type", "literal_type"):
             text = self.text(node)
             return STRING if text[:1] in "\"'`" else NUMBER if text[:1].isdigit() else _PREDEFINED.get(text)

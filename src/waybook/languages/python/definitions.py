@@ -155,7 +155,9 @@ class _Module(Statements):
             for base in operands(node.child_by_field_name("superclasses")):
                 self._add_base(definition, base)
         closure = self._closure
-        self._closure = dict(self.locals) if self.in_function else closure
+        if self.in_function:  # the `self` around is not this class's
+            captured = {k: self.emit(Role.VALUE, v, node) for k, v in self.locals.items() if type(v) is This}
+            self._closure = self.locals | captured
         with self.inside(index, dict(self._closure)):
             self.visit_field(node, "body")
         self._closure = closure
@@ -164,6 +166,7 @@ class _Module(Statements):
         name = self.text(node).partition("[")[0].rpartition(".")[2]
         base = self.annotations.read(self.text(node)) if node.type != "keyword_argument" else None
         if name in _EMPTY_BASES:
+            cls.flags |= Flag.STRUCTURAL * (name == "Protocol")
             if type(base) is Typed and base.args:
                 cls.params = tuple(Parameter("", arg) for arg in base.args)
         elif base is not None:

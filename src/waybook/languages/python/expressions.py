@@ -80,7 +80,7 @@ class Expressions(Lowering):
         arguments = [listed] if listed and listed.type != "argument_list" else operands(listed)
         callee = self.path(function, None)
         if type(callee) is Name and callee.name == "super":
-            return Super()
+            return Super(self.path(arguments[0], None) if arguments else None)
         if type(callee) in (Name, Member) and arguments:
             assert isinstance(callee, (Name, Member))
             if callee.name == "cast" and len(arguments) == 2 and self._is_typing(function):

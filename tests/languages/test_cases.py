@@ -88,7 +88,9 @@ def test_damaged_source_never_breaks_the_lowering(case):
     rng = random.Random(case.name)
     for path, text in files_of(case).items():
         for damaged in (mutated(text, rng) for _ in range(12 * is_source(path))):
-            assert worker.parse(worker.Parse(suffix_of(path), damaged.encode())).interface, damaged
+            parsed = worker.parse(worker.Parse(suffix_of(path), damaged.encode()))
+            assert parsed.interface, (parsed.problem, damaged)
+            assert "Slot(" not in repr(worker.interface_from(parsed.interface)), "an interface needs a body"
 
 
 @each_case

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar, Final
 
+from msgspec import msgpack
 from msgspec.structs import replace
 from tree_sitter import Node
 
@@ -43,6 +44,7 @@ MAX_SIGNATURE: Final = 240
 MAX_DESCRIPTION: Final = 240
 MAX_SAMPLED_ITEMS: Final = 6  # of a list literal, to find its element type
 _INLINE_BUDGET: Final = 80  # nodes of one inferred type in an interface
+_ENCODED_SLOT: Final = msgpack.encode(Slot(0))[:-1]
 _INNER_PADDING: Final = re.compile(r"(?<=\()\s+|,?\n\s*(?=\))")
 _COMMENT_MARKS: Final = re.compile(r"^\s*(?:/\*+!?|/{2,}[!<]?|\*(?!/))|\*+/\s*$", re.MULTILINE)
 
@@ -107,7 +109,20 @@ class Lowering:
         self._mentioned: dict[tuple[int, Role, Expr], Slot] = {}
 
     def facts(self, language: str, problem: str, includes: Sequence[str] = ()) -> Facts:
+        for definition in self.defs:
+            if _ENCODED_SLOT in msgpack.encode(definition):  # far cheaper than walking every expression
+                self._detach(definition)
         return Facts(Interface(language, self.defs, list(includes)), Body(self.spans, self.steps), problem)
+
+    def _detach(self, definition: Def) -> None:
+        """Other files read a definition without this file's steps, so it may refer to none."""
+        inline = self.inline
+        definition.type, definition.value = inline(definition.type), inline(definition.value)
+        definition.owner, definition.implements = inline(definition.owner), inline(definition.implements)
+        definition.bases = tuple(inline(base) or Typed(None) for base in definition.bases)
+        definition.params = tuple(
+            replace(param, type=inline(param.type), default=inline(param.default)) for param in definition.params
+        )
 
     def visit(self, node: Node | None) -> Expr | None:
         """Lower a statement or an expression, and give its value."""

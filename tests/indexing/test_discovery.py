@@ -96,7 +96,7 @@ def test_what_is_skipped_is_listed_and_costs_nothing_else(project, monkeypatch):
             "video.ts": bytes(500),
             "deep.py": "x = " + "[" * 20_000 + "\n" * 99 + "]" * 20_000,
             "locked.py": CODE,
-            "Main.java": "",
+            "Main.kt": "",
         }
     )
     (project.root / "dangling.py").symlink_to("nowhere.py")
@@ -119,7 +119,7 @@ def test_what_is_skipped_is_listed_and_costs_nothing_else(project, monkeypatch):
         "video.ts": "skipped: not source code",
     }
     assert indexed(project) == ["good.py"]
-    assert project.open().status().unsupported_files == {"Java": 1}
+    assert project.open().status().unsupported_files == {"Kotlin": 1}
 
 
 TEXT = 'def größe():\n    """Maß."""\n\ndef g():\n    größe()\n'

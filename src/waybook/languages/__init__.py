@@ -15,27 +15,28 @@ _SUFFIXES: Final = {
     "python": ".py .pyi .pyw",
     "cfamily": ".c .h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .inl .tcc .tpp .cu .cuh",
     "ecmascript": ".ts .tsx .mts .cts .js .jsx .mjs .cjs",
+    "csharp": ".cs",
+    "go": ".go",
+    "java": ".java",
+    "php": ".php .phtml",
+    "r": ".r",
+    "ruby": ".rb .rake .gemspec",
+    "rust": ".rs",
 }
 _PACKAGES: Final = {suffix: package for package, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 UNSUPPORTED: Final = {
-    ".cs": "C#",
     ".dart": "Dart",
-    ".go": "Go",
-    ".java": "Java",
     ".kt": "Kotlin",
     ".lua": "Lua",
     ".m": "Objective-C",
-    ".php": "PHP",
-    ".R": "R",
-    ".rb": "Ruby",
-    ".rs": "Rust",
     ".scala": "Scala",
     ".sh": "shell",
     ".svelte": "Svelte",
     ".swift": "Swift",
     ".vue": "Vue",
 }
-MANIFEST_SUFFIXES: Final = (".json", ".toml")  # files that a language's rules may ask to read
+# The files that a language's rules may ask to read.
+MANIFEST_SUFFIXES: Final = (".json", ".toml", ".csproj", "go.mod", "go.work", "DESCRIPTION", "NAMESPACE")
 
 
 class Language(Protocol):

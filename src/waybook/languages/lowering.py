@@ -40,13 +40,14 @@ from waybook.resolve.facts import (
 Locals = dict[str, Expr | None]
 Handler = Callable[[Any, Node], Expr | None]
 
+COMMENTS: Final = frozenset({"comment", "line_comment", "block_comment"})
 MAX_SIGNATURE: Final = 240
 MAX_DESCRIPTION: Final = 240
 MAX_SAMPLED_ITEMS: Final = 6  # of a list literal, to find its element type
 _INLINE_BUDGET: Final = 80  # nodes of one inferred type in an interface
 _ENCODED_SLOT: Final = msgpack.encode(Slot(0))[:-1]
 _INNER_PADDING: Final = re.compile(r"(?<=\()\s+|,?\n\s*(?=\))")
-_COMMENT_MARKS: Final = re.compile(r"^\s*(?:/\*+!?|/{2,}[!<]?|\*(?!/))|\*+/\s*$", re.MULTILINE)
+_COMMENT_MARKS: Final = re.compile(r"^\s*(?:/\*+!?|/{2,}[!<]?|#+'?(?=\s)|\*(?!/))|\*+/\s*$", re.MULTILINE)
 
 
 def either(options: Iterable[Expr | None]) -> Expr | None:
@@ -79,7 +80,7 @@ def last_line_of(node: Node) -> int:
 
 def operands(node: Node | None) -> list[Node]:
     """A node's named children, without comments."""
-    return [child for child in node.named_children if child.type != "comment"] if node else []
+    return [child for child in node.named_children if child.type not in COMMENTS] if node else []
 
 
 def first_operand(node: Node | None) -> Node | None:
@@ -108,11 +109,12 @@ class Lowering:
         self.returns: list[Expr | None] = []
         self._mentioned: dict[tuple[int, Role, Expr], Slot] = {}
 
-    def facts(self, language: str, problem: str, includes: Sequence[str] = ()) -> Facts:
+    def facts(self, language: str, problem: str, includes: Sequence[str] = (), package: str = "") -> Facts:
         for definition in self.defs:
             if _ENCODED_SLOT in msgpack.encode(definition):  # far cheaper than walking every expression
                 self._detach(definition)
-        return Facts(Interface(language, self.defs, list(includes)), Body(self.spans, self.steps), problem)
+        interface = Interface(language, self.defs, list(includes), package)
+        return Facts(interface, Body(self.spans, self.steps), problem)
 
     def _detach(self, definition: Def) -> None:
         """Other files read a definition without this file's steps, so it may refer to none."""
@@ -121,7 +123,8 @@ class Lowering:
         definition.owner, definition.implements = inline(definition.owner), inline(definition.implements)
         definition.bases = tuple(inline(base) or Typed(None) for base in definition.bases)
         definition.params = tuple(
-            replace(param, type=inline(param.type), default=inline(param.default)) for param in definition.params
+            replace(param, type=inline(param.type), default=inline(param.default))
+            for param in definition.params
         )
 
     def visit(self, node: Node | None) -> Expr | None:
@@ -163,10 +166,10 @@ class Lowering:
         return shorten(_INNER_PADDING.sub("", text), MAX_SIGNATURE).rstrip(" :;{")
 
     def comment_above(self, node: Node) -> str:
-        """The `//` or `/* */` comments that end on the line before `node`."""
+        """The comments that end on the line before `node`."""
         parts: list[str] = []
         row, previous = node.start_point[0], node.prev_sibling
-        while previous is not None and previous.type == "comment" and previous.end_point[0] >= row - 1:
+        while previous is not None and previous.type in COMMENTS and previous.end_point[0] >= row - 1:
             start = previous.start_byte
             if self.source[self.source.rfind(b"\n", 0, start) + 1 : start].strip():
                 break  # it trails the code before it

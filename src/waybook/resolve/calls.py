@@ -101,17 +101,29 @@ class Calls:
 
     def _choose(self, function: Function, args: Arguments) -> tuple[tuple[Symbol, ...], Arguments, Bindings]:
         """The overloads to run, the arguments less an explicit receiver, and what the receiver binds."""
-        bindings = self._evaluator.classes.bindings(function.holder) if function.holder else {}
+        bindings = self.holder_bindings(function)
         receiver, first = function.receiver, function.symbols[0]
         if type(receiver) is ClassOf:
             receiver = receiver.instance
             unbound = first.is_member and not first.flags & (Flag.STATIC | Flag.CLASS_BOUND)
             if unbound and first.unit.rules.explicit_receiver and len(args.values) > len(args.keywords):
                 receiver, args = args.values[0], args._replace(values=args.values[1:])
-        symbols = tuple(self._evaluator.overloads.choose(function, args, bindings))
+        symbols = tuple(first.unit.rules.choose_overloads(self._evaluator, function, args, bindings))
         if receiver is not None:
             bindings[SELF] = receiver
         return symbols, args, bindings
+
+    def holder_bindings(self, function: Function) -> Bindings:
+        """The type arguments of the classes that declare the overloads."""
+        classes, holder = self._evaluator.classes, function.holder
+        if holder is None:
+            return {}
+        bindings = classes.bindings(holder)
+        if holder.cls.unit.rules.inherits_overloads:
+            for owner in {self._evaluator.scopes.owner(symbol) for symbol in function.symbols} - {holder.cls}:
+                if view := owner and classes.view(holder, owner):
+                    bindings |= classes.bindings(view)
+        return bindings
 
     def _bind(self, symbol: Symbol, args: Arguments, known: Bindings) -> Bindings:
         """What each type variable in the signature of `symbol` is, in this call."""
@@ -158,7 +170,7 @@ class Calls:
                 return Signature((), option.instance)
             if type(option) is Function:
                 symbol = option.symbols[0]
-                bindings = evaluator.classes.bindings(option.holder) if option.holder else {}
+                bindings = self.holder_bindings(option)
                 params = tuple(substitute(param, bindings) for param in evaluator.parameter_types(symbol))
                 return Signature(params, substitute(evaluator.declared_value(symbol), bindings))
         return None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from waybook.resolve import reads
-from waybook.resolve.facts import CONSTRUCTOR, Flag, Kind
+from waybook.resolve.facts import CONSTRUCTOR, EXTRA_BASES, Flag, Kind
 from waybook.resolve.scopes import Symbols
 from waybook.resolve.symbols import CLASSES, Symbol
 from waybook.resolve.values import (
@@ -43,7 +43,7 @@ class Classes:
         self._memo = evaluator.program.memo
 
     def parts(self, cls: Symbol) -> list[Symbol]:
-        """The declarations that make up one class."""
+        """The declarations that make up one class, each with members of its own."""
         if not cls.unit.rules.merges_declarations or cls.parent is None:
             return [cls]
         self._memo.note(cls.name)
@@ -56,7 +56,8 @@ class Classes:
 
     def _bases(self, cls: Symbol) -> tuple[Value, ...]:
         found: list[Value] = []
-        for part in self.parts(cls):
+        whole = self._evaluator.scopes.whole(cls)
+        for part in [*(whole.parts or self.parts(cls)), *self._extensions(whole)]:
             if part.definition.bases:
                 header = self._evaluator.scopes.header(part)
                 for base in part.definition.bases:
@@ -65,6 +66,9 @@ class Classes:
                     known = [twin for twin in twins if type(twin) is Instance and twin.cls is not cls]
                     found += [*known[:1], *(twin for twin in twins if type(twin) is not Instance)]
         return tuple(found)
+
+    def _extensions(self, cls: Symbol) -> list[Symbol]:
+        return self.attached(cls, EXTRA_BASES) if cls.unit.rules.extensible else []
 
     def lineage(self, cls: Symbol) -> Lineage:
         return self._memo.get(self._lineage, cls) or Lineage((Instance(cls),), open=False)
@@ -228,7 +232,7 @@ class Classes:
         member: Symbol | None = scope
         while member is not None:
             if member.kind in CLASSES:
-                return member, 0
+                return self._evaluator.scopes.whole(member), 0
             if member.is_member:
                 owner = self._evaluator.scopes.owner(member)
                 return (None if owner is None or owner.kind is Kind.NAMESPACE else owner), member.flags

@@ -105,6 +105,20 @@ class Definitions:
                     found.append(base)
         return tuple(found)
 
+    def visible_overloads(self, cls: Symbol, name: str, after: Symbol | None) -> Symbols:
+        """The methods of that name along the lineage of `cls`, past `after`, less those taken over."""
+        return self._memo.get(self._visible_overloads, cls, name, after) or ()
+
+    def _visible_overloads(self, cls: Symbol, name: str, after: Symbol | None) -> Symbols:
+        classes = self._evaluator.classes
+        passed = -1 if after is None else classes.distance(cls, after) or 0
+        found: list[Symbol] = []
+        for holder, symbols in classes.holders(cls, name):
+            if (classes.distance(cls, holder.cls) or 0) > passed:
+                methods = (symbol for symbol in symbols if symbol.kind is Kind.FUNCTION)
+                found += [far for far in methods if not any(self._same(near, far) for near in found)]
+        return tuple(found)
+
     def supplied_by_mixins(self, cls: Symbol) -> Iterator[tuple[Symbol, Symbol]]:
         """Pairs of (method, the method it takes the place of) that only meet in `cls`."""
         classes = self._evaluator.classes

@@ -86,12 +86,12 @@ class Evaluator:
             is_own = self.classes.enclosing(scope)[0] is cls
             receiver = self.receiver(scope) if is_own else self.classes.generic_instance(cls)
             if symbols[0].kind in (Kind.FUNCTION, Kind.VARIABLE) or symbols[0].parent is not cls:
-                return self.members.of(receiver, expr.name, scope, types, seen)
+                return scope.unit.rules.member(self, receiver, expr.name, scope, types, seen)
         return self.value_of(symbols, seen)
 
     def member(self, expr: Member, scope: Symbol, types: bool = False, seen: Seen = None) -> Value:
         base = self.named(expr.base, scope, types=True) if types else self.evaluate(expr.base, scope)
-        return self.members.of(base, expr.name, scope, types, seen)
+        return scope.unit.rules.member(self, base, expr.name, scope, types, seen)
 
     def named(self, expr: Expr | None, scope: Symbol, types: bool = False, seen: Seen = None) -> Value:
         """As `evaluate`, and adds to `seen` the symbols that a name or a member turns out to be."""

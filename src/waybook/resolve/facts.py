@@ -14,6 +14,7 @@ from msgspec import Struct
 CONSTRUCTOR: Final = "<init>"  # the name under which every language's constructors are looked up
 MODULE_VALUE: Final = "export="  # the name of a value that a module exports in place of itself
 WILDCARD: Final = "*"  # the name of every `Kind.OPEN` definition
+EXTRA_BASES: Final = "<bases>"  # the name of every `Kind.EXTENSION` definition
 POSITIONAL: Final = "@"  # with a number after it, the name of a `Kind.STORE` that gives its field by position
 
 
@@ -163,6 +164,7 @@ class Kind(StrEnum):
     ALIAS = "alias"  # another name for `value`: an import, a re-export, a using-declaration
     OPEN = "open"  # brings in every name of `value`: a star import, a using-directive
     STORE = "store"  # `value` is put in the field `name` of the type `type`, somewhere in this file
+    EXTENSION = "extension"  # gives the class `owner` further `bases`, from outside it
 
 
 class Flag:
@@ -175,7 +177,7 @@ class Flag:
     VIRTUAL: Final = 1 << 4
     OVERRIDE: Final = 1 << 5  # says that it overrides something
     CONST: Final = 1 << 6
-    FILE_LOCAL: Final = 1 << 7  # in a shared scope, seen only by the files that see its file
+    FILE_LOCAL: Final = 1 << 7  # in a package or a shared scope, seen only where its file is
     PRIVATE: Final = 1 << 8  # cannot be imported
     EXPORT_ONLY: Final = 1 << 9  # can be imported, but is no name inside its own file
     NO_WILDCARD: Final = 1 << 10  # a star import leaves it out
@@ -186,10 +188,12 @@ class Flag:
     BUILDS: Final = 1 << 15  # a function that is also the class of the objects that it builds
     WRAPS: Final = 1 << 16  # a variable made from an anonymous function, whose calls are its own
     EXPLICIT: Final = 1 << 17  # a constructor that is no conversion
+    FRIEND: Final = 1 << 18  # written in a class, and found through arguments of that class
     SCRIPT: Final = 1 << 19  # a file that is no module: other such files see its names
     OTHER_BUILD: Final = 1 << 20  # under a condition that the usual build does not meet
     STRUCTURAL: Final = 1 << 21  # a type that any class with its methods is of, without saying so
-    FRIEND: Final = 1 << 18  # written in a class, and found through arguments of that class
+    PARTIAL: Final = 1 << 22  # one class with the same-named ones of its scope that have this flag too
+    OWN: Final = 1 << 24  # this bit and the higher ones are for each language's own use
 
 
 class Passing(IntEnum):
@@ -233,11 +237,15 @@ class Def(Struct, array_like=True, gc=False, omit_defaults=True):
 
 
 class Interface(Struct, array_like=True, gc=False):
-    """`defs[0]` is the file. `includes` are the files whose declarations it sees in a shared scope."""
+    """`defs[0]` is the file. `includes` are the files whose declarations it sees in a shared scope.
+
+    `package` is the one that the file says it is in.
+    """
 
     language: str
     defs: list[Def]
     includes: list[str]
+    package: str = ""
 
 
 class Span(Struct, array_like=True, gc=False, omit_defaults=True):

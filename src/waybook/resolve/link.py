@@ -62,10 +62,15 @@ class _StructureLinker:
             if symbol.unit.rules.shared_scope and symbol.kind is Kind.FUNCTION and is_entity:
                 prototype = self._definitions.prototype(symbol)
                 doc = (prototype.definition.doc if prototype else "") or doc
-            if symbol.kind in CLASSES or symbol.definition.bases:
+            if (symbol.kind in CLASSES or symbol.definition.bases) and self._evaluator.scopes.whole(
+                symbol
+            ) is symbol:
                 self._link_class(symbol, span.line_start)
             if symbol.kind is Kind.FUNCTION and symbol.is_member and holder.kind not in MODULES:
                 self._link_overrides(symbol, holder, span.line_start)
+            elif symbol.kind is Kind.FUNCTION:
+                for generic in symbol.unit.rules.specialises(self._evaluator, symbol):
+                    self._edge(symbol, generic, "overrides", span.line_start)
             if symbol.definition.implements is not None:
                 self._link_implemented(symbol, span.line_start)
         if is_entity:
@@ -82,6 +87,8 @@ class _StructureLinker:
         )
         if spans_files and holder.kind is Kind.FILE and self._has_one_definition(symbol):
             family = name
+        if symbol.parts is not None:
+            family = self._evaluator.scopes.whole(symbol).id
         kind = "method" if is_method else symbol.kind.value
         self._linked.entities.append(_entity(symbol, kind, span, doc, family))
         self._edge(holder, symbol, "contains", span.line_start)
@@ -103,6 +110,20 @@ class _StructureLinker:
                 self._linked.ancestry.add((cls.id, ancestor.cls.id))
         for method, base_method in self._definitions.supplied_by_mixins(cls):
             self._take_over(method, base_method, cls)
+        for interface in cls.unit.rules.conforms_to(self._evaluator, cls):
+            self._link_conformance(cls, interface, line)
+
+    def _link_conformance(self, cls: Symbol, interface: Symbol, line: int) -> None:
+        classes, owner = self._evaluator.classes, self._evaluator.scopes.owner
+        self._edge(cls, interface, "inherits", line, Score.INFERRED)
+        for ancestor in classes.lineage(interface).ancestors:
+            for wanted in classes.methods(ancestor.cls):
+                for holder, methods in classes.holders(cls, wanted.name)[:1] if wanted.can_be_entity else ():
+                    for method in methods if holder.cls.kind is not Kind.INTERFACE else ():
+                        if method.can_be_entity and method.kind is Kind.FUNCTION:
+                            self._linked.overriders.add((wanted.id, method.id, interface.id))
+                            if owner(method) is cls:
+                                self._edge(method, wanted, "overrides", line, Score.INFERRED)
 
     def _link_overrides(self, method: Symbol, cls: Symbol, line: int) -> None:
         if method not in self._evaluator.classes.declared(cls, method.name):
@@ -137,5 +158,8 @@ class _StructureLinker:
                 for target in self._definitions.of(base):
                     self._linked.overriders.add((target.id, source.id, cls.id))
 
-    def _edge(self, source: Symbol, target: Symbol, relation: Relation, line: int) -> None:
-        self._linked.add_edge(EdgeKey(source.id, target.id, relation, None, None), Score.SURE, line)
+    def _edge(
+        self, source: Symbol, target: Symbol, relation: Relation, line: int, score: float = Score.SURE
+    ) -> None:
+        if source.can_be_entity and target.can_be_entity:
+            self._linked.add_edge(EdgeKey(source.id, target.id, relation, None, None), score, line)

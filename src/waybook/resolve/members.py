@@ -130,6 +130,11 @@ class Members:
                 if seen is not None:
                     seen += symbols[:1]
                 methods = tuple(symbol for symbol in symbols if symbol.kind is Kind.FUNCTION)
+                if len(holders) > 1 and instance.cls.unit.rules.inherits_overloads:
+                    methods = (
+                        self._evaluator.definitions.visible_overloads(instance.cls, name, after) or methods
+                    )
+                    holder = instance
                 return Function(
                     methods, receiver, holder, instance.cls if virtual else None, instance.inferred
                 )

@@ -5,12 +5,15 @@ from __future__ import annotations
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from waybook.resolve import reads
 from waybook.resolve.facts import CONSTRUCTOR, Def, Flag, Interface, Kind, last_name
 from waybook.resolve.memo import Memo
-from waybook.resolve.rules import Rules
-from waybook.resolve.symbols import NO_MEMBERS, Symbol, Table, Unit
+from waybook.resolve.symbols import MODULES, NO_MEMBERS, Symbol, Table, Unit
+
+if TYPE_CHECKING:
+    from waybook.resolve.rules import Rules
 
 
 class Program:
@@ -30,6 +33,7 @@ class Program:
         self._functions: dict[tuple[Rules, str], list[Symbol]] = defaultdict(list)
         self._attached: dict[tuple[Rules, str], Table] = defaultdict(dict)
         self._stores: dict[tuple[Rules, str], list[Symbol]] = defaultdict(list)
+        self._packages: dict[tuple[Rules, str], tuple[Symbol, list[Unit]]] = {}
         self._folder_modules: dict[tuple[Rules, str], Symbol] = {}
 
     def add(self, path: str, interface: Interface, rules: Rules) -> None:
@@ -42,36 +46,50 @@ class Program:
 
     def _declare(self, unit: Unit) -> None:
         rules = unit.rules
-        prelude = self.preludes[rules]
-        unit.root.members = prelude.root.members if rules.shared_scope and unit is not prelude else {}
+        unit.root.members = self._top_level(unit)
         for symbol in unit.symbols:
-            parent, name, owner = symbol.parent, symbol.name, symbol.definition.owner
-            if parent is None or symbol.flags & Flag.SHADOWED:
+            name, owner = symbol.name, symbol.definition.owner
+            if symbol.parent is None or symbol.flags & Flag.SHADOWED:
                 continue
             if symbol.kind is Kind.STORE:
                 self._stores[rules, name].append(symbol)
                 continue
             if symbol.kind is Kind.FUNCTION and not unit.external:
                 self._functions[rules, name].append(symbol)
-            if owner is not None:
-                table = self._attached[rules, last_name(owner)]
-            else:
-                while symbol.flags & Flag.ASSIGNED and parent.kind is Kind.FUNCTION and parent.parent:
-                    parent = parent.parent  # `self.x = ...` declares a field of the class around
-                if parent.members is NO_MEMBERS:
-                    parent.members = {}
-                table = parent.members
-            if symbol.kind is Kind.NAMESPACE:
-                # Every block of one namespace shares a table, and the first stands for them all.
-                first = next((other for other in table.get(name, ()) if other.kind is Kind.NAMESPACE), None)
-                symbol.members = first.members if first else {}
-                if first:
-                    continue
+            table = (
+                _table_in(symbol.parent, symbol) if owner is None else self._attached[rules, last_name(owner)]
+            )
+            if (symbol.kind is Kind.NAMESPACE or symbol.flags & Flag.PARTIAL) and _joins(symbol, table):
+                continue
+            if symbol.kind is Kind.TYPE_PARAM and symbol.parent.parts and name in table:
+                continue  # each part of a generic class lists them again
             if symbol.flags & Flag.CONSTRUCTOR:
                 table.setdefault(CONSTRUCTOR, []).append(symbol)
-                if name == (parent.name if owner is None else last_name(owner)):
+                if name == (symbol.parent.name if owner is None else last_name(owner)):
                     continue  # that name means the class
             table.setdefault(name, []).append(symbol)
+
+    def _top_level(self, unit: Unit) -> Table:
+        prelude = self.preludes[unit.rules]
+        if unit.package is None:
+            return prelude.root.members if unit.rules.shared_scope and unit is not prelude else {}
+        key = (unit.rules, unit.package)
+        if key not in self._packages:
+            self._packages[key] = _empty_module(unit.package, unit.rules), []
+        module, units = self._packages[key]
+        units.append(unit)
+        return module.members
+
+    def package(self, rules: Rules, name: str) -> Symbol | None:
+        """A module with the top-level names of all the files in that package, if there are any."""
+        self.memo.note(reads.package(name))
+        return self._packages.get((rules, name), (None,))[0]
+
+    def package_units(self, module: Symbol) -> Sequence[Unit]:
+        """The files of the package that `module` is."""
+        name = module.unit.path.removesuffix("/")
+        is_package = self.package(module.unit.rules, name) is module
+        return self._packages[module.unit.rules, name][1] if is_package else ()
 
     def unit(self, path: str) -> Unit | None:
         self.memo.note(reads.file(path))
@@ -95,8 +113,7 @@ class Program:
     def folder_module(self, path: str, rules: Rules) -> Symbol:
         """An empty module that stands for a folder. Its unit's path ends in a slash."""
         if (rules, path) not in self._folder_modules:
-            interface = Interface("", [Def(Kind.FILE, "", 0)], [])
-            self._folder_modules[rules, path] = Unit(f"{path}/", interface, rules, external=True).root
+            self._folder_modules[rules, path] = _empty_module(path, rules)
         return self._folder_modules[rules, path]
 
     def functions(self, rules: Rules, name: str) -> Sequence[Symbol]:
@@ -111,6 +128,41 @@ class Program:
     def stores(self, rules: Rules, name: str) -> Sequence[Symbol]:
         self.memo.note(name)
         return self._stores.get((rules, name), ())
+
+
+def _empty_module(name: str, rules: Rules) -> Symbol:
+    module = Unit(f"{name}/", Interface("", [Def(Kind.FILE, "", 0)], []), rules, external=True).root
+    module.members = {}
+    return module
+
+
+def _table_in(scope: Symbol, symbol: Symbol) -> Table:
+    """The table that `symbol`, written in `scope`, is declared in."""
+    while symbol.flags & Flag.ASSIGNED and scope.kind is Kind.FUNCTION and scope.parent:
+        scope = scope.parent  # `self.x = ...` declares a field of the class around
+    if symbol.flags & Flag.FILE_LOCAL and symbol.unit.package is not None and scope.kind in MODULES:
+        if scope.own is NO_MEMBERS:
+            scope.own = {}
+        return scope.own
+    if scope.members is NO_MEMBERS:
+        scope.members = {}
+    return scope.members
+
+
+def _joins(symbol: Symbol, table: Table) -> bool:
+    """Make a namespace's block, or a class's part, share the members of an earlier one, if there is one."""
+    namesakes = table.get(symbol.name, [])
+    is_block = symbol.kind is Kind.NAMESPACE
+    first = next((s for s in namesakes if (s.kind is Kind.NAMESPACE if is_block else s.parts)), None)
+    symbol.members = first.members if first else {}
+    if not is_block:
+        symbol.parts = first.parts if first and first.parts else []
+        if first and symbol.can_be_entity and not first.can_be_entity:
+            symbol.parts.insert(0, symbol)
+            namesakes[namesakes.index(first)] = symbol
+        else:
+            symbol.parts.append(symbol)
+    return first is not None
 
 
 def nearest(path: str, others: Sequence[str]) -> list[str]:

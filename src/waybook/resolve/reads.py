@@ -11,7 +11,7 @@ from collections.abc import Iterable, Set
 
 from msgspec import msgpack, structs
 
-from waybook.resolve.facts import CONSTRUCTOR, Flag, last_name
+from waybook.resolve.facts import CONSTRUCTOR, EXTRA_BASES, Flag, last_name
 from waybook.resolve.symbols import MODULES, Unit
 
 
@@ -31,13 +31,17 @@ def includes(path: str) -> str:
     return f"includes {path}"
 
 
+def package(name: str) -> str:
+    return f"package {name}"
+
+
 def members(class_name: str) -> str:
     return f"members {class_name}"
 
 
 def member(class_name: str, name: str) -> str:
-    """Constructors all share one name, so theirs is read together with the class's."""
-    return members(class_name) if name == CONSTRUCTOR else name
+    """Constructors all share one name, as do extensions, so theirs is read together with the class's."""
+    return members(class_name) if name in (CONSTRUCTOR, EXTRA_BASES) else name
 
 
 def folders_of(paths: Iterable[str]) -> set[str]:
@@ -67,8 +71,11 @@ def _fingerprints(unit: Unit | None) -> dict[str, list[int]]:
     if unit is None:
         return prints
     prints[includes(unit.path)].append(hash(tuple(unit.interface.includes)))
+    if unit.package is not None:
+        prints[package(unit.package)].append(0)
+        prints[file(unit.path)].append(hash(unit.package))
     # A symbol's print takes in those around it: whoever holds a member can reach its class unnoted.
-    around = [hash(unit.interface.language)]
+    around = [hash((unit.interface.language, unit.package))]
     for symbol, symbol_id in zip(unit.symbols[1:], unit.ids()[1:], strict=True):
         definition = symbol.definition
         encoded = msgpack.encode(structs.replace(definition, parent=0))

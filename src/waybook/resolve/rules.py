@@ -7,10 +7,12 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, Final
 
 from waybook.resolve.facts import Call, Flag, Interface, Op, Parameter
-from waybook.resolve.values import FOREIGN, Function, Instance, Value
+from waybook.resolve.program import nearest
+from waybook.resolve.values import FOREIGN, Bindings, Function, Instance, Value
 
 if TYPE_CHECKING:
     from waybook.resolve.evaluator import Evaluator
+    from waybook.resolve.overloads import Arguments
     from waybook.resolve.program import Program
     from waybook.resolve.symbols import Symbol, Unit
 
@@ -28,6 +30,9 @@ class Rules(ABC):
     implicit_receiver: ClassVar[bool] = False  # a bare name can be a member of the enclosing class
     explicit_receiver: ClassVar[bool] = False  # a method taken from its class wants the receiver first
     merges_declarations: ClassVar[bool] = False  # same-named classes and namespaces of a scope are one
+    extends_values: ClassVar[bool] = False  # the `owner` of a member written outside may be a variable
+    extensible: ClassVar[bool] = False  # there are `Kind.EXTENSION` definitions
+    inherits_overloads: ClassVar[bool] = False  # a method does not hide its ancestors' other overloads
     inherits_constructors: ClassVar[bool] = True
     mixins: ClassVar[bool] = True  # one base can supply the method that another base declares
     overloading: ClassVar[bool] = False  # same-named functions are different functions
@@ -49,6 +54,50 @@ class Rules(ABC):
     @abstractmethod
     def find_module(self, program: Program, importer: Unit, spec: str) -> Symbol | None:
         """The module that `spec` names, or None if it is outside the repository."""
+
+    def package_of(self, path: str, interface: Interface) -> str | None:
+        """The package whose files share their top-level names and namespaces; None for a module."""
+        return None
+
+    def among_namesakes(self, symbols: Sequence[Symbol], viewer: Unit) -> Sequence[Symbol]:
+        """Which of a package's same-named definitions a file means: its own, or else the nearest."""
+        own = [symbol for symbol in symbols if symbol.unit is viewer]
+        paths = nearest(viewer.path, [symbol.unit.path for symbol in symbols])
+        return own or [symbol for symbol in symbols if symbol.unit.path in paths]
+
+    def member(
+        self,
+        evaluator: Evaluator,
+        base: Value,
+        name: str,
+        scope: Symbol,
+        types: bool,
+        seen: list[Symbol] | None,
+    ) -> Value:
+        """`base.name`, as the source writes it in `scope`: the place for unwrapping and for fallbacks."""
+        return evaluator.members.of(base, name, scope, types, seen)
+
+    def choose_overloads(
+        self, evaluator: Evaluator, function: Function, args: Arguments, bindings: Bindings
+    ) -> Sequence[Symbol]:
+        """The overloads that a call runs; none, if it must mean something else."""
+        return evaluator.overloads.choose(function, args, bindings)
+
+    def dispatch_class(self, evaluator: Evaluator, function: Function) -> Symbol | None:
+        """The class whose subclasses' overrides a call of `function` can reach."""
+        return function.virtual
+
+    def dispatch_targets(self, evaluator: Evaluator, call: Call, scope: Symbol) -> Sequence[Symbol]:
+        """What a call can reach by a kind of dispatch that does not go through a receiver's class."""
+        return ()
+
+    def specialises(self, evaluator: Evaluator, function: Symbol) -> Sequence[Symbol]:
+        """The generic functions that a free function is one case of."""
+        return ()
+
+    def conforms_to(self, evaluator: Evaluator, cls: Symbol) -> Sequence[Symbol]:
+        """The interfaces that a class implements without saying so."""
+        return ()
 
     def undeclared(self, evaluator: Evaluator, name: str, viewer: Unit) -> Sequence[Symbol]:
         """What a bare name means when neither the file nor the prelude declares it."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Final
 from waybook.resolve import reads
 from waybook.resolve.facts import WILDCARD, Def, Expr, Flag, Import, Kind, Member, Name, Typed
 from waybook.resolve.program import nearest
-from waybook.resolve.symbols import CLASSES, MODULES, Symbol, Unit
+from waybook.resolve.symbols import CLASSES, MODULES, NO_MEMBERS, Symbol, Unit
 from waybook.resolve.values import Instance, concrete
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ Found = tuple[Symbols, Symbol | None]  # and the enclosing class, if they are it
 
 NOTHING: Final[Found] = ((), None)
 GLOBAL_SCOPE: Final = Import("")
+_HOLDERS: Final = CLASSES - {Kind.OBJECT}
 _VALUES_ONLY: Final = frozenset({Kind.FUNCTION, Kind.MACRO, Kind.VARIABLE, Kind.OBJECT})
 
 
@@ -45,6 +46,7 @@ class Scopes:
             if scope.kind not in CLASSES:
                 found = self._in_scope(scope, name, unit, types, inside=True)
             elif rules.implicit_receiver:
+                scope = self.whole(scope)
                 found = self._evaluator.classes.inherited(scope, name, types)
                 if found and not (types and found[0].kind in _VALUES_ONLY):
                     return found, scope
@@ -76,28 +78,36 @@ class Scopes:
 
     def _in_scope(self, scope: Symbol, name: str, viewer: Unit, types: bool, inside: bool) -> Symbols:
         hidden = Flag.EXPORT_ONLY if inside else Flag.PRIVATE
-        if name in scope.members:
-            declared = [s for s in self._seen(scope.members[name], viewer) if not s.flags & hidden]
-            if found := self.expand(declared, types):
-                return found
+        own = scope.own if inside else NO_MEMBERS
+        for table in (own, scope.members):
+            if name in table:
+                declared = [s for s in self._seen(table[name], viewer) if not s.flags & hidden]
+                if found := self.expand(declared, types):
+                    return found
         self._memo.note(WILDCARD)
-        for opening in reversed(self._seen(scope.members.get(WILDCARD, ()), viewer)):
+        openings: Sequence[Symbol] = scope.members.get(WILDCARD, ())
+        openings = self._seen(openings, viewer) if viewer.rules.shared_scope else openings
+        for opening in reversed([*openings, *own.get(WILDCARD, ())]):
             if opening.flags & hidden:
                 continue
             for opened in self._memo.get(self._target, opening, True) or ():
-                if opened.kind in MODULES and opened.members is not scope.members:
-                    found = self._memo.get(self._through_wildcard, opened, name, viewer, types) or ()
-                    if found:
-                        return found
+                if opened.members is not scope.members and (
+                    found := self._memo.get(self._through_wildcard, opened, name, viewer, types) or ()
+                ):
+                    return found
         return ()
 
     def _through_wildcard(self, module: Symbol, name: str, viewer: Unit, types: bool) -> Symbols:
         self._memo.note(name)
+        if module.kind not in MODULES:
+            return self._evaluator.classes.inherited(module, name, types) if module.kind in _HOLDERS else ()
         if any(symbol.flags & Flag.NO_WILDCARD for symbol in module.members.get(name, ())):
             return ()
         return self._in_scope(module, name, viewer, types, inside=False)
 
     def _seen(self, symbols: Sequence[Symbol], viewer: Unit) -> Sequence[Symbol]:
+        if len(symbols) > 1 and viewer.package is not None:
+            return viewer.rules.among_namesakes(symbols, viewer)
         if not symbols or not viewer.rules.shared_scope:
             return symbols
         visible = self.visible_units(viewer)
@@ -146,7 +156,7 @@ class Scopes:
 
     def exported(self, module: Symbol, name: str, viewer: Unit, types: bool) -> Symbols:
         """`module.name`, as a file other than the module's own sees it."""
-        viewer = viewer if viewer.rules.shared_scope else module.unit
+        viewer = viewer if viewer.shares_namespaces else module.unit
         return self._memo.get(self._exported, module, name, viewer, types) or ()
 
     def _exported(self, module: Symbol, name: str, viewer: Unit, types: bool) -> Symbols:
@@ -196,7 +206,7 @@ class Scopes:
                 found: Symbols = ()
                 if base.kind in MODULES:
                     found = self.exported(base, expr.name, scope.unit, types)
-                elif base.kind is Kind.CLASS:
+                elif base.kind in _HOLDERS:
                     found = self._evaluator.classes.inherited(base, expr.name, types)
                 if found:
                     return found
@@ -204,10 +214,19 @@ class Scopes:
 
     def owner(self, symbol: Symbol) -> Symbol | None:
         """The scope that `symbol` belongs to, wherever it is written."""
-        return symbol.parent if symbol.definition.owner is None else self._memo.get(self._owner, symbol)
+        if symbol.definition.owner is not None:
+            return self._memo.get(self._owner, symbol)
+        return symbol.parent and self.whole(symbol.parent)
+
+    def whole(self, symbol: Symbol) -> Symbol:
+        """The part that stands for a partial class; any other symbol stands for itself."""
+        if symbol.parts is None:
+            return symbol
+        self._memo.note(symbol.name)
+        return symbol.parts[0]
 
     def _owner(self, symbol: Symbol) -> Symbol | None:
-        types = symbol.unit.rules.shared_scope
+        types = not symbol.unit.rules.extends_values
         found = self.denote(symbol.definition.owner, symbol.parent or symbol, types)
         if found and found[0].kind is Kind.TYPE_ALIAS:
             value = concrete(self._evaluator.declared_value(found[0]))

@@ -101,9 +101,12 @@ class SiteLinker:
         several = len(outcome.choices) > 1 and type(callee) is Union
         for choice in outcome.choices:
             self._link_choice(choice, several)
+        reached = self._unit.rules.dispatch_targets(self._evaluator, call, self._scope)
+        for target in reached:
+            self._edge(target, "calls", dispatch_score(Score.INFERRED, len(reached)), "dispatch")
         if outcome.built:
             self._link_built(outcome.built)
-        elif not outcome.choices:
+        elif not (outcome.choices or reached):
             self._link_unbound(call, callee)
         if self._built:
             for arg in call.args:
@@ -125,11 +128,12 @@ class SiteLinker:
             score = min(score, Score.POSSIBLE)
         if score <= Score.GUESS:
             self._unresolved(choice.symbols[0].name)
+        receiver = self._unit.rules.dispatch_class(self._evaluator, function)
         for target in targets:
             if function.stored:
-                self._edge(target, "calls", min(score, Score.CALLBACK), "callback", function.virtual)
+                self._edge(target, "calls", min(score, Score.CALLBACK), "callback", receiver)
             else:
-                self._edge(target, "calls", score, "direct", function.virtual)
+                self._edge(target, "calls", score, "direct", receiver)
         if function.virtual is not None and choice.symbols[0].unit.external:
             self._link_subclass_methods(function.virtual, choice.symbols[0].name)
         elif function.virtual is not None and function.virtual.flags & Flag.STRUCTURAL:
@@ -265,18 +269,23 @@ class SiteLinker:
                 self._edge(target, "references", Score.SURE)
             else:
                 score = Score.CALLBACK if sure else _guess_score(len(targets))
-                self._edge(target, "calls", score, "callback", function.virtual)
+                receiver = self._unit.rules.dispatch_class(self._evaluator, function)
+                self._edge(target, "calls", score, "callback", receiver)
 
     def _import(self, expr: Expr) -> Value:
-        """`module.name` imports the module, unless the name is itself one."""
-        scopes = self._evaluator.scopes
-        found = [s for s in scopes.denote(expr, self._scope, False) if s.kind is Kind.FILE]
-        if not found and type(expr) is Member:
-            found = list(scopes.denote(expr.base, self._scope, False))
-        for module in found:
-            if module.can_be_entity and module.unit is not self._unit:
-                key = EdgeKey(self._unit.path, module.unit.path, "imports", None, None)
-                self._linked.add_edge(key, Score.SURE, self._line)
+        """`module.name` imports the module, unless the name is itself one. In a package, the name's file."""
+        scopes, program = self._evaluator.scopes, self._evaluator.program
+        found = list(scopes.denote(expr, self._scope, False))
+        if self._unit.package is None:
+            found = [symbol for symbol in found if symbol.kind is Kind.FILE]
+            if not found and type(expr) is Member:
+                found = list(scopes.denote(expr.base, self._scope, False))
+        for symbol in found:
+            is_package = self._unit.package is not None and symbol.kind is Kind.FILE and symbol.unit.external
+            for unit in program.package_units(symbol) if is_package else [symbol.unit] * symbol.can_be_entity:
+                if unit is not self._unit:
+                    key = EdgeKey(self._unit.path, unit.path, "imports", None, None)
+                    self._linked.add_edge(key, Score.SURE, self._line)
         return None
 
     def _escape(self, expr: Expr | None) -> Value:

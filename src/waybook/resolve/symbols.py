@@ -13,16 +13,32 @@ if TYPE_CHECKING:
 CLASSES: Final = frozenset({Kind.CLASS, Kind.INTERFACE, Kind.ENUM, Kind.OBJECT})
 MODULES: Final = frozenset({Kind.FILE, Kind.NAMESPACE})
 CALLABLES: Final = frozenset({Kind.FUNCTION, Kind.MACRO})
-_NEVER_ENTITIES: Final = frozenset({Kind.TYPE_PARAM, Kind.ALIAS, Kind.OPEN, Kind.STORE})
+_NEVER_ENTITIES: Final = frozenset({Kind.TYPE_PARAM, Kind.ALIAS, Kind.OPEN, Kind.STORE, Kind.EXTENSION})
 
 Table = dict[str, list["Symbol"]]
 NO_MEMBERS: Final[Table] = {}
 
 
 class Symbol:
-    """A `Def` in its place. Equal only to itself."""
+    """A `Def` in its place. Equal only to itself.
 
-    __slots__ = ("can_be_entity", "definition", "flags", "index", "kind", "members", "name", "parent", "unit")
+    Where files share a scope's `members`, `own` has what only this block of it sees, such as its imports.
+    `parts` lists the declarations of a partial class, the one that stands for them all first.
+    """
+
+    __slots__ = (
+        "can_be_entity",
+        "definition",
+        "flags",
+        "index",
+        "kind",
+        "members",
+        "name",
+        "own",
+        "parent",
+        "parts",
+        "unit",
+    )
 
     def __init__(self, definition: Def, unit: Unit, parent: Symbol | None, index: int) -> None:
         self.definition = definition
@@ -32,12 +48,13 @@ class Symbol:
         self.unit = unit
         self.parent = parent
         self.index = index
-        self.members = NO_MEMBERS
+        self.members = self.own = NO_MEMBERS
+        self.parts: list[Symbol] | None = None
         self.can_be_entity = not (
             unit.external
             or self.kind in _NEVER_ENTITIES
             or self.flags & Flag.ASSIGNED
-            or (self.kind is Kind.NAMESPACE and unit.rules.shared_scope)
+            or (self.kind is Kind.NAMESPACE and unit.shares_namespaces)
             or (self.flags & Flag.PROTOTYPE and self.kind in CLASSES)
         )
 
@@ -65,13 +82,15 @@ class Symbol:
 class Unit:
     """One file's symbols. A prelude is `external`: it lends types, and is no part of the graph."""
 
-    __slots__ = ("_ids", "external", "interface", "path", "rules", "symbols")
+    __slots__ = ("_ids", "external", "interface", "package", "path", "rules", "shares_namespaces", "symbols")
 
     def __init__(self, path: str, interface: Interface, rules: Rules, external: bool = False) -> None:
         self.path = path
         self.interface = interface
         self.rules = rules
         self.external = external
+        self.package = None if external else rules.package_of(path, interface)
+        self.shares_namespaces = rules.shared_scope or self.package is not None
         self.symbols: list[Symbol] = []
         self._ids: list[str] | None = None
         for index, definition in enumerate(interface.defs):
@@ -93,7 +112,7 @@ class Unit:
         listed = [symbol for symbol in self.symbols[1:] if symbol.can_be_entity]
         defined = [symbol for symbol in listed if not symbol.flags & Flag.PROTOTYPE]
         ids = [""] * len(self.symbols)
-        names = {symbol: symbol.qualified_name(namespaces=not self.rules.shared_scope) for symbol in listed}
+        names = {symbol: symbol.qualified_name(namespaces=not self.shares_namespaces) for symbol in listed}
         suffixes: dict[str, set[str]] = defaultdict(set)
         taken: Counter[str] = Counter()
         for group in (defined, [symbol for symbol in listed if symbol.flags & Flag.PROTOTYPE]):

@@ -31,7 +31,9 @@ ENTITY_TYPES = (
     "method",
     "macro",
     "variable",
+    "section",
 )
+DOCUMENT_LANGUAGES = ("markdown", "restructuredtext")
 
 
 class Score:

@@ -10,8 +10,12 @@ from waybook.operations.declaration import OPERATIONS
 
 ARGUMENTS = {
     "code_search": {"q": "save"},
+    "code_impact": {"ids": "flush"},
     "code_path": {"from": "main", "to": "flush"},
-    **{name: {} for name in ("code_important", "code_stats", "code_ambiguous_edges", "status")},
+    **{
+        name: {}
+        for name in ("code_overview", "code_important", "code_stats", "code_ambiguous_edges", "status")
+    },
 }
 
 

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from waybook.model import Edge, Entity, Relation, Score, Tier, dispatch_score, tier_of
+from waybook.store.analyses import Analyses
 from waybook.store.reader import Link, Reader, Stored
 
 Direction = Literal["out", "in", "both"]
@@ -28,6 +29,7 @@ class Graph:
 
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
+        self.analyses = Analyses(reader.folder, reader.repo)
         self.outgoing = cache(self._outgoing)
         self.incoming = cache(self._incoming)
         self.path_of = cache(reader.path_of)

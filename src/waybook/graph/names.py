@@ -16,7 +16,9 @@ from waybook.store.reader import Stored
 _MAX_CANDIDATES: Final = 20
 _NEAR_NAMES: Final = 5
 _IN_FILE: Final = re.compile(r"(?P<file>.*?[^:.]\.[\w+]+):(?!:)(?P<rest>.+)", re.DOTALL)
-_SCOPES: Final = frozenset({"class", "interface", "enum", "object", "function", "method", "module", "macro"})
+_SCOPES: Final = frozenset(
+    {"class", "interface", "enum", "object", "function", "method", "module", "macro", "section"}
+)
 
 
 class Names:
@@ -54,9 +56,10 @@ class Names:
             paths = {file.entity.file_path for file in files}
             return exact or self._named(rest, paths)
         found = self._files(text) if "." in text or "/" in text else []
+        found = found or self._named(text, None)
         if not found and "/" in text and "operator" not in text:
             raise self._no_file(text)
-        return found or self._named(text, None) or self._module(text)
+        return found or self._module(text)
 
     def _inside(self, path: str, base: Path) -> str | None:
         try:
@@ -97,13 +100,18 @@ class Names:
         )
 
     def _named(self, text: str, paths: set[str] | None) -> list[Stored]:
-        *qualifiers, name = search.name_parts(
-            text if text.endswith("operator()") else text.removesuffix("()")
-        )
-        named = [s for s in self._reader.named(name) if s.entity.name == name]
-        named = [s for s in named if paths is None or s.entity.file_path in paths]
+        def exactly(name: str) -> list[Stored]:
+            named = (stored for stored in self._reader.named(name) if stored.entity.name == name)
+            return [stored for stored in named if paths is None or stored.entity.file_path in paths]
+
+        text = text if text.endswith("operator()") else text.removesuffix("()")
+        *qualifiers, name = search.name_parts(text)
+        named = exactly(name)
         found = [s for s in named if search.is_qualified_by(s.entity, qualifiers)]
-        return found or (self._inherited(qualifiers, named) if qualifiers else [])
+        if found or not qualifiers:
+            return found
+        # A heading, or a function in R, can have a dot in its own name.
+        return self._inherited(qualifiers, named) or exactly(re.split(r"::| > ", text)[-1] * ("." in text))
 
     def _inherited(self, qualifiers: list[str], named: list[Stored]) -> list[Stored]:
         """`Child.save`, where only a base class defines `save`."""
@@ -131,10 +139,11 @@ class Names:
                 "Near names:" if near else "Search for a part of the name, or see `status` for skipped files."
             )
             raise NotFound(f"Nothing is named {text!r}. {advice}", near)
-        # A class is meant rather than its constructors, and a definition rather than a variable.
+        # A class is meant rather than its constructors, a definition rather than a variable or a heading.
         classes = {s.entity.qualified_name for s in found if s.entity.type == "class"}
         found = [s for s in found if s.entity.qualified_name.rpartition("::")[0] not in classes]
-        found = [s for s in found if s.entity.type != "variable"] or found
+        for minor in ("section", "variable"):
+            found = [s for s in found if s.entity.type != minor] or found
         families = {stored.family: stored for stored in reversed(found)}
         if len(families) > 1:
             ids = sorted(stored.entity.id for stored in families.values())

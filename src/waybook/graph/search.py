@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import groupby
 from typing import Final
 
+from waybook.conventions import is_test_code
 from waybook.graph.links import Graph
 from waybook.model import Entity
 from waybook.store.reader import Match
@@ -14,11 +16,16 @@ from waybook.store.reader import Match
 _MAX_WORDS: Final = 12
 _SHORTEST_TYPO: Final = 4
 _SHORTEST_DOUBLE_TYPO: Final = 9
+_STOP_WORDS: Final = frozenset(
+    "an and are can do does for how in is it my of on or our the this to we "
+    "what when where which why with".split()
+)
+_ENDING: Final = re.compile(r"(?<=\w{4})(?:ments?|ing|ed|es|s)$")
 _WORD: Final = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+")
 
 
 def name_parts(text: str) -> list[str]:
-    return re.split(r"::|\.(?![^\[]*\])", text)
+    return re.split(r"::|->| > |\\|(?<=\w)[#$](?=\w)|\.(?![^\[]*\])", text)
 
 
 def is_qualified_by(entity: Entity, qualifiers: Sequence[str], fold: bool = False) -> bool:
@@ -51,8 +58,8 @@ def search(graph: Graph, query: str, kind: str | None, limit: int) -> tuple[list
     return [graph.entity(key) for key in list(found)[:limit]], max(0, len(found) - limit)
 
 
-def _among_namesakes(entity: Entity) -> tuple[bool, bool, str]:
-    return entity.type == "variable", "test" in entity.file_path.lower(), entity.id
+def _among_namesakes(entity: Entity) -> tuple[bool, bool, bool, str]:
+    return entity.type == "section", entity.type == "variable", is_test_code(entity.file_path), entity.id
 
 
 def _ranks(graph: Graph, query: str) -> Iterator[tuple[Iterator[Match], bool]]:
@@ -73,17 +80,24 @@ def _ranks(graph: Graph, query: str) -> Iterator[tuple[Iterator[Match], bool]]:
     yield (match for match in holding if match.folded in starts), False
     yield (match for match in holding if match.folded.startswith(starts)), False
     yield iter(holding), False
-    yield iter(reader.with_words([folded], in_names=False)), False
-    yield _by_words(graph, query, in_name=True), True
-    yield _by_words(graph, query, in_name=False), True
+    yield iter(reader.with_words([folded], "description")), False
+    words = _words(query)
+    summed_up = cache(lambda: reader.with_words(words, "summary") if words else [])
+    yield _lazily(lambda: [m for m in summed_up() if all(word in m.folded for word in words)]), True
+    yield _lazily(summed_up), True
     yield _by_typo(graph, name), True
+    yield _lazily(lambda: reader.with_words(words, "text") if words else []), True
 
 
-def _by_words(graph: Graph, query: str, in_name: bool) -> Iterator[Match]:
-    words = [word.casefold() for word in _WORD.findall(query) if len(word) > 1][:_MAX_WORDS]
-    if len(words) > 1:
-        matches = graph.reader.with_words(words, in_names=True)
-        yield from (match for match in matches if all(word in match.folded for word in words) == in_name)
+def _lazily(find: Callable[[], list[Match]]) -> Iterator[Match]:
+    yield from find()
+
+
+def _words(query: str) -> list[str]:
+    """The query's words without their endings, and without those that only make it a question."""
+    words = [word.casefold() for word in _WORD.findall(query) if len(word) > 1]
+    words = [word for word in words if word not in _STOP_WORDS] or words
+    return [_ENDING.sub("", word) for word in words[:_MAX_WORDS]]
 
 
 def _by_typo(graph: Graph, name: str) -> Iterator[Match]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import heapq
 from collections import Counter
+from collections.abc import Mapping
 from itertools import chain
 
 from waybook.graph.links import Graph
@@ -12,9 +14,9 @@ def degrees(graph: Graph, min_confidence: float = 0) -> Counter[int]:
     return Counter(chain.from_iterable(graph.reader.edge_ends(min_confidence)))
 
 
-def highest(graph: Graph, scores: Counter[int], limit: int) -> list[int]:
+def highest(graph: Graph, scores: Mapping[int, float], limit: int) -> list[int]:
     """The `limit` best keys; ties go by id."""
-    floor = min((score for _, score in scores.most_common(limit)), default=0)
+    floor = min(heapq.nlargest(limit, scores.values()), default=0)
     contenders = [key for key, score in scores.items() if score >= floor]
     graph.load(contenders)
     return sorted(contenders, key=lambda key: (-scores[key], graph.entity(key).id))[:limit]
@@ -22,6 +24,10 @@ def highest(graph: Graph, scores: Counter[int], limit: int) -> list[int]:
 
 def import_cycles(graph: Graph) -> list[list[str]]:
     """Each group of files that all import each other, directly or not; the largest first."""
+    return graph.analyses.get("cycles", list[list[str]], lambda: _import_cycles(graph))
+
+
+def _import_cycles(graph: Graph) -> list[list[str]]:
     import rustworkx  # slow to import, and seldom needed
 
     imports = graph.reader.imports()

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 import stat
-import subprocess
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
 from waybook.errors import Invalid
-from waybook.languages import MANIFEST_SUFFIXES, UNSUPPORTED, is_source
+from waybook.indexing import git
+from waybook.languages import MANIFEST_SUFFIXES, is_source
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -21,28 +20,29 @@ _VERSION_CONTROL: Final = frozenset({".git", ".hg", ".svn", ".jj"})
 _INSTALLED: Final = "node_modules"
 _ENVIRONMENT_MARKS: Final = ("pyvenv.cfg", "conda-meta")
 _GITLINK: Final = "160000"
-# A repository's own config can name a file system monitor, which is a command: git must not run it.
 _LIST_FILES: Final = (
-    *("git", "-c", "core.fsmonitor=false", "ls-files", "-z", "-t", "--stage", "--cached", "--others"),
+    *("ls-files", "-z", "-t", "--stage", "--cached", "--others"),
     *("--exclude-standard", f"--exclude={_INSTALLED}/"),
 )
 
 
 class Listing:
-    """`stamps` has the source files and manifests; `unsupported` counts other code, by language."""
+    """`stamps` has the source files and manifests; `others` the rest; `head` is the current commit."""
 
     def __init__(self, root: Path, exclude: Sequence[str], max_file_mb: float) -> None:
         self.stamps: dict[str, str] = {}
-        self.unsupported: Counter[str] = Counter()
+        self.others: list[str] = []
+        self.head = git.commit(root)
         self._root = os.path.join(root, "")
         self._max_file_mb = max_file_mb
         excluded = _patterns(exclude, strict=True) if exclude else None
         for path in self._files(""):
+            if excluded and excluded.match_file(path):
+                continue
             if is_source(path) or path.endswith(MANIFEST_SUFFIXES):
-                if not (excluded and excluded.match_file(path)):
-                    self._add(path)
-            elif language := UNSUPPORTED.get(path[path.rfind(".") :]):
-                self.unsupported[language] += not (excluded and excluded.match_file(path))
+                self._add(path)
+            else:
+                self.others.append(path)
 
     def _skip(self, path: str, reason: str) -> None:
         self.stamps[os.fsencode(path).decode(errors="backslashreplace")] = SKIPPED + reason
@@ -69,7 +69,7 @@ class Listing:
 
     def _files(self, folder: str) -> Iterator[str]:
         """The files below `folder`, which is empty or ends in a slash."""
-        entries = _git_entries(self._root + folder)
+        entries = git.entries(git.ask(self._root + folder, *_LIST_FILES))
         if not entries:
             yield from self._walk(folder, [])
             return
@@ -112,21 +112,6 @@ class Listing:
                 yield path
             elif name not in _VERSION_CONTROL and name != _INSTALLED:
                 yield from self._walk(path, ignores)
-
-
-def _git_entries(folder: str) -> list[str]:
-    if not any(os.path.exists(home / ".git") for home in (Path(folder), *Path(folder).parents)):
-        return []
-    environment = {
-        k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
-    }
-    try:
-        done = subprocess.run(
-            _LIST_FILES, cwd=folder, env=environment, capture_output=True, stdin=subprocess.DEVNULL
-        )
-    except OSError:
-        return []
-    return os.fsdecode(done.stdout).split("\0")[:-1] if done.returncode == 0 else []
 
 
 def _patterns(lines: Sequence[str], strict: bool) -> GitIgnoreSpec:

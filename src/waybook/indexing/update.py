@@ -14,8 +14,8 @@ from typing import Final
 from msgspec import msgpack
 
 from waybook.errors import Unavailable
-from waybook.indexing import worker
-from waybook.indexing.discovery import SKIPPED
+from waybook.indexing import history, worker
+from waybook.indexing.discovery import SKIPPED, Listing
 from waybook.indexing.pool import MAX_JOB_SECONDS, Pool
 from waybook.indexing.progress import Changes, Report
 from waybook.indexing.worker import Link, Linker, LinkResult, Load, Parse
@@ -46,8 +46,8 @@ class Update:
         self._after: dict[str, FileRow] = {}
         self._parsed = 0
 
-    def run(self, stamps: dict[str, str]) -> Changes:
-        before, after, writer = self._before, self._after, self._writer
+    def run(self, listing: Listing) -> Changes:
+        before, after, writer, stamps = self._before, self._after, self._writer, listing.stamps
         after |= {path: row for path, row in before.items() if stamps.get(path) == row.stamp}
         changed = sorted(stamps.keys() - after.keys())
         with worker.room_to_work(), self._pool:
@@ -61,7 +61,20 @@ class Update:
             touched |= {reads.file(path) for path in changed if not is_source(path)}
             linked = self._link(edited, touched)
         writer.forget_contents({digest for path in edited if (digest := _digest(before, path))})
+        if writer.head_moved or _indexed(before) != _indexed(after):
+            self._relate_by_history(listing.head)
         return Changes(self._parsed, linked, sum(path not in after for path in edited))
+
+    def _relate_by_history(self, head: str) -> None:
+        writer = self._writer
+        commits = (
+            []
+            if not head
+            else history.recent_commits(self._root, head)
+            if writer.head_moved
+            else writer.commits()
+        )
+        writer.put_history(commits, history.co_changes(commits, _indexed(self._after)))
 
     def _read(self, paths: list[str], stamps: dict[str, str]) -> None:
         known = self._writer.known_contents()
@@ -168,6 +181,10 @@ class Update:
 
 def _digest(files: dict[str, FileRow], path: str) -> bytes | None:
     return files[path].digest if path in files else None
+
+
+def _indexed(files: dict[str, FileRow]) -> set[str]:
+    return {path for path, row in files.items() if row.digest is not None}
 
 
 def _listed(files: dict[str, FileRow]) -> set[str]:

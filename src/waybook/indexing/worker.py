@@ -17,8 +17,10 @@ from msgspec import Struct, msgpack
 from waybook.languages import language_for, suffix_of
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Body, Interface
-from waybook.resolve.link import link, link_nothing
+from waybook.resolve.link import link, plain_entities
 from waybook.resolve.program import Program
+from waybook.resolve.rows import EntityRow, Linked
+from waybook.resolve.symbols import Unit
 from waybook.store.rows import FileRows, Keys, Parsed, encode
 from waybook.text import decode
 
@@ -85,6 +87,11 @@ def interface_from(encoded: bytes) -> Interface:
     return _INTERFACE.decode(zlib.decompress(encoded))
 
 
+def entities_in(path: str, parsed: Parsed) -> list[EntityRow]:
+    unit = Unit(path, interface_from(parsed.interface), language_for(suffix_of(path)).RULES)
+    return plain_entities(unit, _BODY.decode(zlib.decompress(parsed.body)))
+
+
 class Linker:
     def __init__(self, job: Load) -> None:
         self._root = Path(os.fsdecode(job.root))
@@ -101,13 +108,18 @@ class Linker:
             return ""
 
     def link(self, job: Link) -> LinkResult:
+        linked, problem = self.linked(job)
+        return encode(self._keys, job.path, linked), problem
+
+    def linked(self, job: Link) -> tuple[Linked, str]:
         unit, body = self._program.units[job.path], _BODY.decode(zlib.decompress(job.body))
         try:
             linked, problem = link(self._evaluator, unit, body), ""
         except Exception as error:  # as in `parse`
-            linked = link_nothing(self._evaluator, unit, body)
+            linked = Linked()
+            linked.entities, linked.reads = plain_entities(unit, body), self._evaluator.memo.take_reads()
             problem = f"its calls are missing: waybook failed on it ({error!r})"
-        return encode(self._keys, job.path, linked), problem
+        return linked, problem
 
 
 def send(pipe: IO[bytes], message: object) -> None:

@@ -168,7 +168,8 @@ class Workspace:
         connection = self._open()
         with connection.snapshot():
             repo = self._repo_at(root)
-            if repo and name in (None, repo.name) and connection.stamps(repo) == listing.stamps:
+            is_same = repo and name in (None, repo.name) and repo.head == listing.head
+            if repo and is_same and connection.stamps(repo) == listing.stamps:
                 return listing, Changes()
         # Imported late: a query on an unchanged repository needs no parser and no resolver.
         from waybook.indexing.update import Update
@@ -179,10 +180,8 @@ class Workspace:
                 connection = self._open()
                 with connection.transaction():
                     stored_root = os.fsencode(root) if root != self.data_dir.parent else b""
-                    writer = Writer(connection, self._name_for(root, name), stored_root)
-                    return listing, Update(root, workers or chosen.workers, writer, report).run(
-                        listing.stamps
-                    )
+                    writer = Writer(connection, self._name_for(root, name), stored_root, listing.head)
+                    return listing, Update(root, workers or chosen.workers, writer, report).run(listing)
         except Busy:
             return listing, None
 

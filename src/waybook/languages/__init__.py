@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Final, Protocol, cast
 
 if TYPE_CHECKING:
@@ -16,6 +18,7 @@ _SUFFIXES: Final = {
     "cfamily": ".c .h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .inl .tcc .tpp .cu .cuh",
     "ecmascript": ".ts .tsx .mts .cts .js .jsx .mjs .cjs",
     "csharp": ".cs",
+    "documents": ".md .markdown .mdx .rst .txt",
     "go": ".go",
     "java": ".java",
     "php": ".php .phtml",
@@ -24,17 +27,9 @@ _SUFFIXES: Final = {
     "rust": ".rs",
 }
 _PACKAGES: Final = {suffix: package for package, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
-UNSUPPORTED: Final = {
-    ".dart": "Dart",
-    ".kt": "Kotlin",
-    ".lua": "Lua",
-    ".m": "Objective-C",
-    ".scala": "Scala",
-    ".sh": "shell",
-    ".svelte": "Svelte",
-    ".swift": "Swift",
-    ".vue": "Vue",
-}
+_R_GRAMMAR: Final = "tree_sitter_language_pack"
+# Sphinx projects often keep reStructuredText in `.txt` files; elsewhere those are no documents.
+_SPHINX_TEXT: Final = re.compile(r"(?:.*/)?docs?/(?:.*/)?(?!requirements|constraints|CMakeLists|robots)[^/]*")
 # The files that a language's rules may ask to read.
 MANIFEST_SUFFIXES: Final = (".json", ".toml", ".csproj", "go.mod", "go.work", "DESCRIPTION", "NAMESPACE")
 
@@ -53,7 +48,16 @@ def suffix_of(path: str) -> str:
 
 
 def is_source(path: str) -> bool:
-    return path[path.rfind(".") :].lower() in _PACKAGES and suffix_of(path) != ""
+    suffix = path[path.rfind(".") :].lower()
+    if suffix not in _PACKAGES or not suffix_of(path):
+        return False
+    return bool(_SPHINX_TEXT.fullmatch(path)) if suffix == ".txt" else suffix != ".r" or has_r()
+
+
+@cache
+def has_r() -> bool:
+    """Whether the extra `r` is installed."""
+    return find_spec(_R_GRAMMAR) is not None
 
 
 @cache

@@ -14,6 +14,7 @@ from waybook.graph.export import Format, export
 from waybook.indexing.workspace import Workspace
 from waybook.operations import declaration
 from waybook.operations.base import Query
+from waybook.operations.changes import Changes
 from waybook.operations.lookup import Lookup
 from waybook.operations.page import Page
 from waybook.operations.results import Indexed, Result
@@ -21,7 +22,7 @@ from waybook.operations.survey import Survey
 from waybook.operations.tracing import Tracing
 
 
-class Waybook(Lookup, Tracing, Survey):
+class Waybook(Lookup, Tracing, Changes, Survey):
     """A repository's graph, with a typed method for each operation. Threads may share one."""
 
     def __init__(self, path: str | os.PathLike[str] = ".", exact: bool = False) -> None:

@@ -11,10 +11,10 @@ from waybook.errors import Invalid, Unavailable
 from waybook.graph.links import EdgeFilter, Graph
 from waybook.graph.search import search
 from waybook.model import ENTITY_TYPES, Edge, Entity
-from waybook.operations import render
 from waybook.operations.base import Operations, Query
 from waybook.operations.declaration import operation
 from waybook.operations.parameters import Limit, Line, MinConfidence, Name, OnlyTier, Repo
+from waybook.operations.render import lookup as render
 from waybook.operations.results import Entities, EntityDetail, Explanation, Source
 from waybook.text import decode
 

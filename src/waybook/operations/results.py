@@ -80,12 +80,56 @@ class Path(Result, kw_only=True):
     note: str = ""
 
 
+class Changed(Entity, kw_only=True):
+    """A `deleted` one is described as it was. A renamed one is both `deleted` and `added`."""
+
+    change: Literal["named", "edited", "added", "deleted"]
+
+
+class Affected(Node, kw_only=True):
+    """`confidence` is the product of the scores along the best of the shortest ways to the change."""
+
+    confidence: float
+
+
+class Impact(Result, kw_only=True):
+    """`test_files` is never cut. `other_files` changed too, but are not indexed.
+
+    `unresolved` counts the unbound calls that have the name of a changed function.
+    """
+
+    changed: list[Changed]
+    affected: list[Affected]
+    tests: list[Affected]
+    test_files: list[str]
+    other_files: list[str]
+    unresolved: int
+
+
+class Community(Struct, kw_only=True):
+    """Files that use each other more than the rest. `uses` are the `id`s of those that it leans on most."""
+
+    id: int
+    files: int
+    folders: list[str]
+    entities: list[Entity]
+    uses: list[int]
+
+
+class Overview(Result, kw_only=True):
+    files_by_language: dict[str, int]
+    communities: list[Community]
+    entry_points: list[Entity]
+    import_cycles: list[list[str]]
+
+
 class Ranked(Entity, kw_only=True):
     degree: int
     score: float
 
 
 class Ranking(Result, kw_only=True):
+    by: str
     entities: list[Ranked]
 
 
@@ -121,6 +165,8 @@ class Problem(Struct, kw_only=True):
 
 
 class Status(Result, kw_only=True):
+    """Not indexed are `unsupported_files` (code, by language) and `other_files` (the rest, by suffix)."""
+
     repo: str
     root: str
     data_dir: str
@@ -128,6 +174,8 @@ class Status(Result, kw_only=True):
     files: int
     files_by_language: dict[str, int]
     unsupported_files: dict[str, int]
+    other_files: dict[str, int]
+    notes: list[str]
     entities: int
     unresolved_calls: int
     problems: list[Problem]

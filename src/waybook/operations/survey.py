@@ -3,39 +3,78 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
 from msgspec.structs import asdict
 
-from waybook.graph import statistics
+from waybook.graph import centrality, overview, statistics
 from waybook.graph.links import source_order
+from waybook.languages import unsupported
 from waybook.model import Score, Tier, tier_of
-from waybook.operations import render
 from waybook.operations.base import Operations, Query
 from waybook.operations.declaration import operation
 from waybook.operations.parameters import Limit, MinConfidence, Repo
-from waybook.operations.results import Edges, Problem, Ranked, Ranking, Stats, Status
+from waybook.operations.render import survey as render
+from waybook.operations.results import Community, Edges, Overview, Problem, Ranked, Ranking, Stats, Status
 
 
 class Survey(Operations):
     @operation("important", render.ranking)
     def code_important(
         self,
-        by: Annotated[Literal["degree"], Meta(description="The measure to rank by")] = "degree",
+        by: Annotated[
+            Literal["degree", "pagerank", "betweenness"], Meta(description="The measure to rank by")
+        ] = "degree",
         limit: Limit = 20,
-        min_confidence: MinConfidence = 0,
+        min_confidence: Annotated[
+            MinConfidence, Meta(description="Least score of an edge that counts towards a degree")
+        ] = 0,
         repo: Repo = None,
     ) -> Ranking:
-        """The most connected entities."""
+        """The most connected entities (degree), those that the rest rests on (pagerank), or those that most
+        chains pass through (betweenness)."""
 
         def ask(query: Query) -> Ranking:
-            degrees = statistics.degrees(query.graph, min_confidence)
-            keys = statistics.highest(query.graph, degrees, limit)
-            ranked = [
-                Ranked(**asdict(query.graph.entity(k)), degree=degrees[k], score=degrees[k]) for k in keys
+            graph = query.graph
+            degrees = statistics.degrees(graph, min_confidence)
+            measures = {"pagerank": centrality.pagerank, "betweenness": centrality.betweenness}
+            scores: Mapping[int, float] = degrees if by == "degree" else measures[by](graph)
+            keys = statistics.highest(graph, scores, limit)
+            ranked = [Ranked(**asdict(graph.entity(k)), degree=degrees[k], score=scores[k]) for k in keys]
+            return Ranking(by=by, entities=ranked, truncated=len(scores) - len(keys))
+
+        return self._answer(repo, ask)
+
+    @operation("overview", render.overview)
+    def code_overview(
+        self,
+        limit: Annotated[Limit, Meta(description="At most this many communities")] = 8,
+        repo: Repo = None,
+    ) -> Overview:
+        """A newcomer's map: groups of files that work together, entry points and import cycles."""
+
+        def ask(query: Query) -> Overview:
+            graph, found = query.graph, overview.overview(query.graph)
+            communities = [
+                Community(
+                    id=number,
+                    files=group.files,
+                    folders=group.folders,
+                    entities=list(map(graph.entity, group.entities)),
+                    uses=[other + 1 for other in group.uses],
+                )
+                for number, group in enumerate(found.groups[:limit], start=1)
             ]
-            return Ranking(entities=ranked, truncated=len(degrees) - len(keys))
+            languages = Counter(file.language for file in graph.reader.file_statuses() if file.indexed)
+            return Overview(
+                files_by_language=dict(languages.most_common()),
+                communities=communities,
+                entry_points=list(map(graph.entity, found.entry_points)),
+                import_cycles=statistics.import_cycles(graph),
+                truncated=len(found.groups[limit:]),
+            )
 
         return self._answer(repo, ask)
 
@@ -91,6 +130,7 @@ class Survey(Operations):
                 if f.problem
             ]
             problems.sort(key=lambda problem: problem.indexed)
+            code, others = unsupported.tally(view.listing.others)
             return Status(
                 repo=view.repo.name,
                 root=_printable(view.root),
@@ -98,7 +138,9 @@ class Survey(Operations):
                 indexed_at=view.repo.indexed_at,
                 files=languages.total(),
                 files_by_language=dict(languages.most_common()),
-                unsupported_files=dict((+view.listing.unsupported).most_common()),
+                unsupported_files=code,
+                other_files=others,
+                notes=[unsupported.R_ADVICE] if "R" in code else [],
                 entities=reader.count("entities"),
                 unresolved_calls=reader.count("unresolved"),
                 problems=problems[:limit],

@@ -12,11 +12,11 @@ from waybook.graph import paths
 from waybook.graph.links import Direction, EdgeFilter, Graph
 from waybook.graph.walks import nearest_first, walk, with_members
 from waybook.model import Relation
-from waybook.operations import render
 from waybook.operations.base import Operations, Query
 from waybook.operations.declaration import operation
 from waybook.operations.lookup import source_lines
 from waybook.operations.parameters import Depth, Limit, MinConfidence, Name, OnlyTier, Relations, Repo
+from waybook.operations.render import tracing as render
 from waybook.operations.results import Break, Calls, CallSite, Node, Path, Walk
 from waybook.store.reader import Site
 

@@ -159,6 +159,7 @@ class Kind(StrEnum):
     FUNCTION = "function"
     MACRO = "macro"
     VARIABLE = "variable"
+    SECTION = "section"  # of a document
     TYPE_ALIAS = "type"
     TYPE_PARAM = "type parameter"
     ALIAS = "alias"  # another name for `value`: an import, a re-export, a using-declaration
@@ -249,10 +250,13 @@ class Interface(Struct, array_like=True, gc=False):
 
 
 class Span(Struct, array_like=True, gc=False, omit_defaults=True):
+    """`words` are further ones to find the entity by."""
+
     line_start: int
     line_end: int
     signature: str = ""
     doc: str = ""
+    words: str = ""
 
 
 class Role(IntEnum):
@@ -265,6 +269,16 @@ class Role(IntEnum):
     TYPE = 4  # a name in a type
     IMPORT = 5
     ESCAPE = 6  # the value is returned or stored, so other code may call its methods
+    MENTION = 7  # a document names something: an `Op` with the text as a `Name`, and a `Naming` as its key
+
+
+class Naming(IntEnum):
+    """How a document writes something that may be code."""
+
+    CODE = 0
+    WORD = 1  # marked as code, but an everyday word
+    PROSE = 2
+    LINK = 3
 
 
 class Step(Struct, array_like=True, gc=False):

@@ -25,14 +25,17 @@ def link(evaluator: Evaluator, unit: Unit, body: Body) -> Linked:
     return linked
 
 
-def link_nothing(evaluator: Evaluator, unit: Unit, body: Body) -> Linked:
-    """Only the entities, which other files' edges may point at: for a file that could not be linked."""
-    linked = Linked()
-    for symbol, span in zip(unit.symbols, body.spans, strict=True):
-        if symbol.can_be_entity:
-            linked.entities.append(_entity(symbol, symbol.kind.value, span, span.doc, symbol.id))
-    linked.reads = evaluator.memo.take_reads()
-    return linked
+def plain_entities(unit: Unit, body: Body) -> list[EntityRow]:
+    """A file's entities as far as the file alone tells them: with every prototype, and with no edges."""
+    pairs = (pair for pair in zip(unit.symbols, body.spans, strict=True) if pair[0].can_be_entity)
+    return [
+        _entity(symbol, _type_of(symbol, symbol.parent), span, span.doc, symbol.id) for symbol, span in pairs
+    ]
+
+
+def _type_of(symbol: Symbol, holder: Symbol | None) -> str:
+    is_method = symbol.kind is Kind.FUNCTION and symbol.is_member
+    return "method" if is_method and holder and holder.kind is not Kind.NAMESPACE else symbol.kind.value
 
 
 def _entity(symbol: Symbol, kind: str, span: Span, doc: str, family: str) -> EntityRow:
@@ -41,7 +44,16 @@ def _entity(symbol: Symbol, kind: str, span: Span, doc: str, family: str) -> Ent
     if symbol.parent is None:
         name, qualified_name = path.rpartition("/")[2], path
     return EntityRow(
-        symbol.id, name, qualified_name, kind, span.line_start, span.line_end, span.signature, doc, family
+        symbol.id,
+        name,
+        qualified_name,
+        kind,
+        span.line_start,
+        span.line_end,
+        span.signature,
+        doc,
+        span.words,
+        family,
     )
 
 
@@ -77,7 +89,7 @@ class _StructureLinker:
             self._add_entity(symbol, holder, span, doc)
 
     def _add_entity(self, symbol: Symbol, holder: Symbol, span: Span, doc: str) -> None:
-        is_method = symbol.kind is Kind.FUNCTION and symbol.is_member and holder.kind is not Kind.NAMESPACE
+        kind = _type_of(symbol, holder)
         if holder.kind is Kind.FILE or not holder.can_be_entity:
             holder = symbol.unit.root
         name, rules = symbol.qualified_name(), symbol.unit.rules
@@ -89,7 +101,6 @@ class _StructureLinker:
             family = name
         if symbol.parts is not None:
             family = self._evaluator.scopes.whole(symbol).id
-        kind = "method" if is_method else symbol.kind.value
         self._linked.entities.append(_entity(symbol, kind, span, doc, family))
         self._edge(holder, symbol, "contains", span.line_start)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from waybook.resolve import reads
 from waybook.resolve.facts import CONSTRUCTOR, Def, Flag, Interface, Kind, last_name
@@ -14,6 +14,8 @@ from waybook.resolve.symbols import MODULES, NO_MEMBERS, Symbol, Table, Unit
 
 if TYPE_CHECKING:
     from waybook.resolve.rules import Rules
+
+_UNNAMED: Final = Flag.CONSTRUCTOR | Flag.SHADOWED
 
 
 class Program:
@@ -34,6 +36,7 @@ class Program:
         self._attached: dict[tuple[Rules, str], Table] = defaultdict(dict)
         self._stores: dict[tuple[Rules, str], list[Symbol]] = defaultdict(list)
         self._packages: dict[tuple[Rules, str], tuple[Symbol, list[Unit]]] = {}
+        self._definitions: Table | None = None
         self._folder_modules: dict[tuple[Rules, str], Symbol] = {}
 
     def add(self, path: str, interface: Interface, rules: Rules) -> None:
@@ -120,6 +123,18 @@ class Program:
         """Every function and method of that name, prototypes included."""
         self.memo.note(name)
         return self._functions.get((rules, name), ())
+
+    def definitions(self, name: str) -> Sequence[Symbol]:
+        """The entities of that name in every language, but for constructors and locals."""
+        self.memo.note(name)
+        if self._definitions is None:
+            self._definitions = {}
+            for symbol in (symbol for unit in self.units.values() for symbol in unit.symbols):
+                is_listed = symbol.parent is not None and symbol.parent.kind is not Kind.FUNCTION
+                is_code = symbol.can_be_entity and symbol.kind is not Kind.SECTION
+                if is_listed and is_code and not symbol.flags & _UNNAMED:
+                    self._definitions.setdefault(symbol.name, []).append(symbol)
+        return self._definitions.get(name, ())
 
     def attached(self, owner: Symbol) -> Table:
         """The members written outside a class or namespace of the same name as `owner`."""

@@ -18,6 +18,7 @@ class EntityRow(NamedTuple):
     line_end: int
     signature: str
     description: str
+    words: str
     family: str
 
 

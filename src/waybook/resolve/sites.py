@@ -12,6 +12,7 @@ from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import CONSTRUCTOR, Call, Expr, Flag, Kind, Member, Name, Role, Slot, Step
 from waybook.resolve.indirect import FEW, Indirect
 from waybook.resolve.memo import TooDeep
+from waybook.resolve.mentions import mentioned
 from waybook.resolve.rows import EdgeKey, Linked
 from waybook.resolve.symbols import CALLABLES, MODULES, Symbol, Unit
 from waybook.resolve.values import (
@@ -53,6 +54,7 @@ class SiteLinker:
             Role.TYPE: lambda expr: self._name(expr, types=True),
             Role.IMPORT: self._import,
             Role.ESCAPE: self._escape,
+            Role.MENTION: self._mention,
         }
         self._steps, evaluator.slots = steps, []
         owner = -1
@@ -286,6 +288,14 @@ class SiteLinker:
                 if unit is not self._unit:
                     key = EdgeKey(self._unit.path, unit.path, "imports", None, None)
                     self._linked.add_edge(key, Score.SURE, self._line)
+        return None
+
+    def _mention(self, expr: Expr) -> Value:
+        assert type(expr) is facts.Op
+        text, naming = facts.last_name(expr.operands[0]), facts.Naming(expr.key or 0)
+        targets, score = mentioned(self._evaluator, self._unit, text, naming)
+        for target in targets:
+            self._edge(target, "mentions", score)
         return None
 
     def _escape(self, expr: Expr | None) -> Value:

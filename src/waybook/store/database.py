@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
 from typing import Final, NamedTuple, get_args
+from zlib import crc32
 
 from waybook.model import Relation, Via
 
@@ -20,15 +22,19 @@ _BUSY_SECONDS: Final = 10
 
 # Entities are keyed by a hash of repo and id, so that one file's rows never wait for another's.
 # `file` is the key of the file whose linking made a row; an update replaces all rows with that key.
+# It is `FROM_HISTORY` on the edges that come from commits.
+FROM_HISTORY: Final = 0
 _TABLES: Final = {
-    "repos": "id INTEGER PRIMARY KEY, name TEXT UNIQUE, root BLOB, generation INTEGER, indexed_at TEXT",
+    "repos": "id INTEGER PRIMARY KEY, name TEXT UNIQUE, root BLOB, generation INTEGER, indexed_at TEXT, "
+    "head TEXT",
+    "history": "repo INTEGER PRIMARY KEY, commits BLOB",
     "files": "key INTEGER PRIMARY KEY, repo INTEGER, path TEXT, stamp TEXT, digest BLOB, language TEXT, "
     "problem TEXT",
     "parsed": "digest BLOB PRIMARY KEY, language TEXT, problem TEXT, interface BLOB, body BLOB",
     "reads": "file INTEGER PRIMARY KEY, repo INTEGER, hashes BLOB",
     "entities": "key INTEGER PRIMARY KEY, repo INTEGER, file INTEGER, local_id TEXT, name TEXT, folded TEXT, "
     "qualified_name TEXT, type TEXT, line_start INTEGER, line_end INTEGER, signature TEXT, "
-    "description TEXT, family INTEGER",
+    "description TEXT, words TEXT, family INTEGER",
     "edges": "repo INTEGER, file INTEGER, source INTEGER, target INTEGER, relation INTEGER, via INTEGER, "
     "receiver INTEGER, score INTEGER, line INTEGER, other_lines TEXT",
     "overriders": "repo INTEGER, file INTEGER, method INTEGER, override INTEGER, class INTEGER",
@@ -48,13 +54,17 @@ _INDEXES: Final = (
 
 
 class Repo(NamedTuple):
-    """`root` is empty for the repository that holds the data folder, so that it can be moved."""
+    """`root` is empty for the repository that holds the data folder, so that it can be moved.
+
+    `head` is the commit whose history the graph has; empty without one.
+    """
 
     id: int
     name: str
     root: bytes
     generation: int
     indexed_at: str
+    head: str
 
 
 def key_of(repo: int, entity_id: str) -> int:
@@ -62,12 +72,24 @@ def key_of(repo: int, entity_id: str) -> int:
     return int.from_bytes(digest, signed=True)
 
 
+def hashes(read_keys: Iterable[str]) -> Iterable[int]:
+    """A collision only costs linking a file that did not need it."""
+    return map(crc32, map(str.encode, read_keys))
+
+
 @cache
 def graph_format() -> int:
     """A stamp of all the code that decides what is stored: a graph made by other code is rebuilt."""
     package = Path(__file__).parent.parent
     digest = blake2b(digest_size=4)
-    for pattern in ("resolve/*.py", "languages/*.py", "languages/*/*.*", "store/*.py", "model.py", "text.py"):
+    for pattern in (
+        "*.py",
+        "resolve/*.py",
+        "languages/*.py",
+        "languages/*/*.*",
+        "store/*.py",
+        "indexing/history.py",
+    ):
         for path in sorted(package.glob(pattern)):
             if path.suffix != ".pyc":
                 digest.update(path.read_bytes())
@@ -95,6 +117,14 @@ class Database:
 
     def stamps(self, repo: Repo) -> dict[str, str]:
         return dict(self.connection.execute("SELECT path, stamp FROM files WHERE repo = ?", (repo.id,)))
+
+    def readers_of(self, repo: int, keys: Iterable[str]) -> Iterator[str]:
+        """The files whose linking read any of `keys`."""
+        wanted = set(hashes(keys))
+        query = "SELECT path, hashes FROM reads JOIN files ON key = file WHERE reads.repo = ?"
+        for path, read in self.connection.execute(query, (repo,)) if wanted else ():
+            if not wanted.isdisjoint(array("I", read)):
+                yield path
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Final, NamedTuple
+from typing import Any, Final, Literal, NamedTuple
 
-from waybook.model import Entity, Relation, Via
-from waybook.store.database import RELATIONS, SCORE_SCALE, VIAS, Database, Repo, key_of
+from waybook.model import DOCUMENT_LANGUAGES, Entity, Relation, Via
+from waybook.store.database import FROM_HISTORY, RELATIONS, SCORE_SCALE, VIAS, Database, Repo, key_of
 
 _ENTITY: Final = (
     "SELECT e.key, e.family, f.path, e.local_id, e.name, e.qualified_name, e.type, f.language, e.line_start, "
@@ -21,6 +21,13 @@ _COUNTED: Final = (
     f"WHERE repo = ?1 AND via != {VIAS.index('dispatch')} GROUP BY source, target, relation, via"
 )
 _STRUCTURAL: Final = f"({RELATIONS.index('contains')}, {RELATIONS.index('co_changes')})"
+
+Where = Literal["description", "summary", "text"]
+_SEARCHED: Final[dict[Where, str]] = {
+    "description": "description",
+    "summary": "qualified_name || ' ' || description",
+    "text": "qualified_name || ' ' || nullif(words, '')",
+}
 
 
 class Stored(NamedTuple):
@@ -60,6 +67,15 @@ class Match(NamedTuple):
     key: int
 
 
+class Place(NamedTuple):
+    """As much of an entity as a view of the whole needs."""
+
+    key: int
+    name: str
+    type: str
+    path: str
+
+
 class FileStatus(NamedTuple):
     path: str
     language: str
@@ -68,12 +84,15 @@ class FileStatus(NamedTuple):
 
 
 def _link(row: Sequence[Any]) -> Link:
-    return Link(row[0], row[1], RELATIONS[row[2]], VIAS[row[3]], row[4] / SCORE_SCALE, *row[5:])
+    file = row[0] if row[5] == FROM_HISTORY else row[5]
+    return Link(row[0], row[1], RELATIONS[row[2]], VIAS[row[3]], row[4] / SCORE_SCALE, file, *row[6:])
 
 
 class Reader:
     def __init__(self, database: Database, repo: Repo) -> None:
         self.repo = repo
+        self.folder = database.path.parent
+        self._database = database
         self._connection = database.connection
         self._execute = database.connection.execute
 
@@ -126,12 +145,11 @@ class Reader:
         in_index = f"SELECT key FROM entities WHERE repo = ? AND ({anywhere})"
         return self._matches(f"key IN ({in_index})", self.repo.id, *parts)
 
-    def with_words(self, words: Sequence[str], in_names: bool) -> list[Match]:
-        """The entities with all the folded `words` in their description, or also in their names."""
+    def with_words(self, words: Sequence[str], where: Where) -> list[Match]:
+        """The entities that have all the folded `words`."""
         self._connection.create_function("casefold", 1, str.casefold, deterministic=True)
-        text = "qualified_name || ' ' || description" if in_names else "description"
         fold = "lower" if all(word.isascii() for word in words) else "casefold"
-        every = " AND ".join([f"instr({fold}({text}), ?)"] * len(words))
+        every = " AND ".join([f"instr({fold}({_SEARCHED[where]}), ?)"] * len(words))
         return self._matches(f"+repo = ? AND {every}", self.repo.id, *words)
 
     def links_from(self, key: int) -> list[Link]:
@@ -185,6 +203,36 @@ class Reader:
         """The two ends of each edge that counts towards a degree."""
         query = f"SELECT source, target FROM ({_COUNTED}) WHERE relation NOT IN {_STRUCTURAL} AND score >= ?2"
         return self._execute(query, (self.repo.id, min_score * SCORE_SCALE - 1e-6))
+
+    def counted_edges(self) -> Iterator[tuple[int, int, Relation, float]]:
+        """Those same edges, with their relations and scores."""
+        query = f"SELECT * FROM ({_COUNTED}) WHERE relation NOT IN {_STRUCTURAL}"
+        for source, target, relation, score in self._execute(query, (self.repo.id,)):
+            yield source, target, RELATIONS[relation], score / SCORE_SCALE
+
+    def code_places(self) -> Iterator[Place]:
+        """Every entity but those of documents."""
+        query = (
+            "SELECT e.key, name, type, path FROM entities e JOIN files f ON f.key = e.file "
+            f"WHERE f.repo = ? AND language NOT {_IN_LIST}"
+        )
+        return map(Place._make, self._execute(query, (self.repo.id, json.dumps(DOCUMENT_LANGUAGES))))
+
+    def interfaces(self) -> dict[str, bytes]:
+        query = "SELECT path, interface FROM files JOIN parsed USING (digest) WHERE repo = ?"
+        return dict(self._execute(query, (self.repo.id,)))
+
+    def body(self, path: str) -> bytes:
+        query = "SELECT body FROM files JOIN parsed USING (digest) WHERE key = ?"
+        return bytes(self._execute(query, (self.key(path),)).fetchone()[0])
+
+    def listed_paths(self) -> list[str]:
+        """The indexed files and the manifests."""
+        query = "SELECT path FROM files WHERE repo = ? AND (digest NOT NULL OR problem = '')"
+        return [path for (path,) in self._execute(query, (self.repo.id,))]
+
+    def readers_of(self, keys: Iterable[str]) -> Iterator[str]:
+        return self._database.readers_of(self.repo.id, keys)
 
     def imports(self) -> list[tuple[int, int]]:
         query = "SELECT DISTINCT source, target FROM edges WHERE repo = ? AND relation = ?"

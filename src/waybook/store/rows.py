@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable
 from typing import Any, Final, NamedTuple
-from zlib import crc32
 
 from waybook.resolve.rows import Linked
-from waybook.store.database import RELATIONS, SCORE_SCALE, VIAS, key_of
+from waybook.store.database import RELATIONS, SCORE_SCALE, VIAS, hashes, key_of
 
 _RELATION_CODES: Final = {relation: code for code, relation in enumerate(RELATIONS)}
 _VIA_CODES: Final = {via: code for code, via in enumerate(VIAS)}
@@ -45,11 +43,6 @@ class Keys(dict[str, int]):
     def __missing__(self, entity_id: str) -> int:
         self[entity_id] = key = key_of(self.repo, entity_id)
         return key
-
-
-def hashes(read_keys: Iterable[str]) -> Iterable[int]:
-    """A collision only costs linking a file that did not need it."""
-    return map(crc32, map(str.encode, read_keys))
 
 
 def encode(keys: Keys, path: str, linked: Linked) -> FileRows:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import time
-from array import array
 from collections.abc import Iterable, Iterator, Set
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from waybook.store.database import Database
-from waybook.store.rows import FileRows, Keys, Parsed, hashes
+from msgspec import msgpack
+
+from waybook.store.database import FROM_HISTORY, RELATIONS, SCORE_SCALE, Database
+from waybook.store.rows import FileRows, Keys, Parsed
 
 
 class FileRow(NamedTuple):
@@ -23,13 +24,15 @@ class FileRow(NamedTuple):
 
 
 class Writer:
-    def __init__(self, database: Database, name: str, root: bytes) -> None:
+    def __init__(self, database: Database, name: str, root: bytes, head: str) -> None:
+        self._database = database
         self._execute = database.connection.execute
         self._insert = database.connection.executemany
-        known = self._execute("SELECT id FROM repos WHERE root = ?", (root,)).fetchone()
+        known = self._execute("SELECT id, head FROM repos WHERE root = ?", (root,)).fetchone()
         self.repo: int = known[0] if known else self._execute("SELECT count(*) + 1 FROM repos").fetchone()[0]
-        row = (self.repo, name, root, time.time_ns(), datetime.now(UTC).isoformat(timespec="seconds"))
-        self._execute("INSERT OR REPLACE INTO repos VALUES (?, ?, ?, ?, ?)", row)
+        row = (self.repo, name, root, time.time_ns(), datetime.now(UTC).isoformat(timespec="seconds"), head)
+        self._execute("INSERT OR REPLACE INTO repos VALUES (?, ?, ?, ?, ?, ?)", row)
+        self.head_moved = not known or known[1] != head
         self._keys = Keys(self.repo)
 
     def files(self) -> dict[str, FileRow]:
@@ -65,12 +68,7 @@ class Writer:
         self._insert("DELETE FROM parsed WHERE digest = ?", ((d,) for d in digests if d not in in_use))
 
     def readers_of(self, keys: Set[str]) -> Iterator[str]:
-        """The files whose linking read any of `keys`."""
-        wanted = set(hashes(keys))
-        query = "SELECT path, hashes FROM reads JOIN files ON key = file WHERE reads.repo = ?"
-        for path, read in self._execute(query, (self.repo,)) if wanted else ():
-            if not wanted.isdisjoint(array("I", read)):
-                yield path
+        return self._database.readers_of(self.repo, keys)
 
     def unlink(self, paths: Iterable[str]) -> None:
         keys = json.dumps([self._keys[path] for path in paths])
@@ -81,3 +79,19 @@ class Writer:
         for table, some in zip(FileRows._fields, rows, strict=True):
             if some:
                 self._insert(f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(some[0]))})", some)
+
+    def commits(self) -> list[list[str]]:
+        row = self._execute("SELECT commits FROM history WHERE repo = ?", (self.repo,)).fetchone()
+        return msgpack.decode(row[0], type=list[list[str]])
+
+    def put_history(self, commits: list[list[str]], co_changes: Iterable[tuple[str, str, float]]) -> None:
+        repo, keys, relation = self.repo, self._keys, RELATIONS.index("co_changes")
+        self._execute("INSERT OR REPLACE INTO history VALUES (?, ?)", (repo, msgpack.encode(commits)))
+        self._execute("DELETE FROM edges WHERE file = ? AND repo = ?", (FROM_HISTORY, repo))
+        self._insert(
+            "INSERT INTO edges VALUES (?, ?, ?, ?, ?, 0, NULL, ?, 1, NULL)",
+            (
+                (repo, FROM_HISTORY, keys[a], keys[b], relation, round(s * SCORE_SCALE))
+                for a, b, s in co_changes
+            ),
+        )

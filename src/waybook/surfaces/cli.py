@@ -15,10 +15,10 @@ import msgspec
 from waybook import __version__
 from waybook.errors import WaybookError
 from waybook.graph.export import Format
-from waybook.operations import render
 from waybook.operations.api import Waybook
 from waybook.operations.declaration import OPERATIONS, REQUIRED, Operation, Parameter
 from waybook.operations.page import Page
+from waybook.operations.render.survey import indexed
 from waybook.surfaces import batch
 from waybook.surfaces.progress_bar import ProgressBar
 
@@ -105,7 +105,8 @@ def _command(operation: Operation) -> click.Command:
 
 def _parameter(parameter: Parameter, operation: Operation) -> click.Parameter:
     if parameter.default is REQUIRED or parameter.name in operation.positional:
-        return click.Argument([parameter.name], required=parameter.default is REQUIRED)
+        many = -1 if parameter.schema["type"] == "array" else 1
+        return click.Argument([parameter.name], required=parameter.default is REQUIRED, nargs=many)
     kind, choices = parameter.schema["type"], parameter.choices
     is_list = kind == "array"
     text = parameter.help + (f": {', '.join(choices)}" if choices and is_list else "")
@@ -131,7 +132,7 @@ def index(path: str | None, repo: str | None, workers: int | None, as_json: bool
     if as_json:
         _print_json(result)
     else:
-        render.indexed(result, page := _page())
+        indexed(result, page := _page())
         click.echo(str(page))
 
 

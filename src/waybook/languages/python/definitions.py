@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Final
 
 import tree_sitter_python
+from msgspec.structs import replace
 from tree_sitter import Language, Node
 
 from waybook.languages import recovery
@@ -17,6 +18,7 @@ from waybook.languages.lowering import (
     operands,
     summary,
 )
+from waybook.languages.python import fixtures
 from waybook.languages.python.statements import Statements
 from waybook.resolve.facts import (
     Builtin,
@@ -194,6 +196,7 @@ class _Module(Statements):
         flags = 0
         for decorator_name in names:
             flags |= _flags_of(decorator_name) or 0
+        flags |= fixtures.FIXTURE * ("fixture" in names)
         if self._is_class(self.owner):
             flags |= Flag.CONSTRUCTOR if name == "__init__" else Flag.CLASS_BOUND * (name in _CLASS_BOUND)
         visible = dict(self.locals)  # annotations and defaults see the scope around, as it is now
@@ -235,6 +238,8 @@ class _Module(Statements):
         self._nested, self.yields, self.globals = [], [], set()
         with self.inside(index, variables):
             self._bind_parameters(definition)
+            if definition.name.startswith("test") or definition.flags & fixtures.FIXTURE:
+                self._request_fixtures(definition, node)
             self.visit_field(node, "body")
             if (
                 definition.type is None
@@ -273,6 +278,17 @@ class _Module(Statements):
             elif param.type is not None:
                 self.declare_parameter(param.name, value)
             self.locals[param.name] = value
+
+    def _request_fixtures(self, function: Def, node: Node) -> None:
+        params = list(function.params)
+        for position, param in enumerate(params):
+            if param.passing is Passing.REQUIRED:
+                own = [Member(This(), param.name)] if self._is_class(function.parent) else []
+                sources: tuple[Expr, ...] = (*own, fixtures.request_for(param.name))
+                for source in sources:
+                    self.mention(Role.TOUCH, source, node)
+                params[position] = replace(param, default=Op("fixture", sources))
+        function.params = tuple(params)
 
 
 def _flags_of(decorator: str) -> int | None:

@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from msgspec.structs import replace
 
-from waybook.languages.python import modules
+from waybook.languages.python import fixtures, modules
 from waybook.languages.python.definitions import lower
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import CONSTRUCTOR, Call, Interface, Op, last_name
@@ -64,13 +64,16 @@ class PythonRules(Rules):
     tuples = frozenset({"tuple"})
     futures = frozenset({"Awaitable", "Coroutine", "Future"})
     builtins = frozenset(dir(builtins)) - {"getattr", "eval", "globals", "locals", "vars", "__import__"}
-    operators = {"entered": for_each_option(_entered), "filled": _filled}  # noqa: RUF012
+    operators = {"entered": for_each_option(_entered), "filled": _filled, "fixture": fixtures.provided}  # noqa: RUF012
 
     def prelude(self) -> Interface:
         return lower(files(__package__).joinpath("prelude.pyi").read_bytes(), ".pyi").interface
 
     def find_module(self, program: Program, importer: Unit, spec: str) -> Symbol | None:
         return modules.find(program, importer, spec)
+
+    def undeclared(self, evaluator: Evaluator, name: str, viewer: Unit) -> Sequence[Symbol]:
+        return fixtures.requested(evaluator, name, viewer)
 
     def missing_export(self, evaluator: Evaluator, module: Symbol, name: str) -> Sequence[Symbol]:
         folder, _, file = module.unit.path.rpartition("/")

@@ -1,0 +1,140 @@
+"""What a change can affect: the walk against the edges, and the tests that it comes to."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from typing import Final, NamedTuple
+
+from waybook.conventions import is_test_code, is_test_file
+from waybook.graph.links import Graph
+from waybook.graph.search import name_parts
+from waybook.model import Entity, Score
+from waybook.store.reader import Link
+
+_USES: Final = frozenset({"calls", "instantiates", "references", "inherits"})
+_FUNCTIONS: Final = ("function", "method")
+# The language calls these unwritten, wherever an object of the class is.
+_IMPLICIT: Final = re.compile(r"__\w+|operator\W.*|~\w+|constructor|initialize|<init>")
+_TEST_NAME: Final = re.compile(r"(?i)test|benchmark|example|fuzz")
+_NAMED_TESTS: Final = frozenset({"python", "go", "ruby"})  # other runners go by annotations
+
+
+class Reach(NamedTuple):
+    """How many edges from the change an entity is, and the best product of their scores on such a way."""
+
+    depth: int
+    trust: float
+
+
+class Spread:
+    """Everything that depends on the seeds, however far away."""
+
+    def __init__(self, graph: Graph, min_confidence: float) -> None:
+        self._graph = graph
+        self._min_confidence = min_confidence
+        self.reached: dict[int, Reach] = {}
+
+    def run(self, changed: Iterable[int], users: Iterable[tuple[int, float]] = ()) -> None:
+        """`users` are one step from something that changed and is not in the graph, having been deleted."""
+        level = dict.fromkeys(changed, 1.0)
+        following = {}
+        for key, score in sorted(users, key=lambda user: user[1]):
+            if score >= self._min_confidence:
+                following[key] = score
+        depth = 0
+        while level or following:
+            self._graph.load(level)
+            self.reached |= {key: Reach(depth, trust) for key, trust in level.items()}
+            for key, trust in level.items():
+                for far, score in self._dependents(key, is_changed=not depth):
+                    if score >= self._min_confidence and trust * score > following.get(far, -1):
+                        following[far] = trust * score
+            level = {key: trust for key, trust in following.items() if key not in self.reached}
+            following, depth = {}, depth + 1
+
+    def _dependents(self, key: int, is_changed: bool) -> Iterator[tuple[int, float]]:
+        graph, entity = self._graph, self._graph.entity(key)
+        incoming = graph.incoming(key)
+        if entity.type == "file":
+            # Other languages run nothing on import, and what they use of a file has edges of its own.
+            if entity.language in ("python", "javascript", "typescript", "ruby", "php", "r") or is_changed:
+                yield from ((link.source, link.score) for link in incoming if link.relation == "imports")
+            yield from ((test, Score.POSSIBLE) for test in self._configured_by(entity))
+            return
+        uses = [link for link in incoming if link.relation in _USES]
+        by_code = [link for link in uses if not _is_registration(link)]
+        yield from ((link.source, link.score) for link in by_code or uses)
+        if is_changed:
+            yield from ((link.source, link.score) for link in incoming if link.relation == "overrides")
+        is_called = any(link.score > Score.GUESS for link in by_code)
+        is_hidden = _IMPLICIT.fullmatch(entity.name) and entity.name not in (
+            "__init__",
+            "constructor",
+            "initialize",
+        )
+        if entity.type in _FUNCTIONS and not is_test(entity) and (is_hidden or not is_called):
+            # Reflection, a framework or the language calls it: whoever has its class or function may.
+            holders = (link.source for link in incoming if link.relation == "contains")
+            yield from (
+                (holder, Score.HANDOFF)
+                for holder in holders
+                if holder != self._graph.reader.key(entity.file_path)
+            )
+
+    def _configured_by(self, file: Entity) -> Iterator[int]:
+        """pytest loads a `conftest.py` for every test below it."""
+        if file.name == "conftest.py":
+            folder = posixpath.join(posixpath.dirname(file.file_path), "")
+            for status in self._graph.reader.file_statuses():
+                if (
+                    status.indexed
+                    and status.path.startswith(folder)
+                    and status.path.endswith(".py")
+                    and is_test_file(status.path)
+                ):
+                    yield self._graph.reader.key(status.path)
+
+    def nearest_first(self) -> list[int]:
+        def order(key: int) -> tuple[int, float, str, int, str]:
+            entity, reach = self._graph.entity(key), self.reached[key]
+            return reach.depth, -reach.trust, entity.file_path, entity.line_start, entity.id
+
+        return sorted(self.reached, key=order)
+
+
+def _is_registration(link: Link) -> bool:
+    """A file that hands its own function to a decorator or a table does not run it by being imported."""
+    return link.source == link.file and link.via == "callback"
+
+
+def is_inline_test(entity: Entity) -> bool:
+    return entity.language == "rust" and not {"tests", "test"}.isdisjoint(
+        name_parts(entity.qualified_name)[:-1]
+    )
+
+
+def is_test(entity: Entity) -> bool:
+    if entity.type not in _FUNCTIONS or not (is_test_code(entity.file_path) or is_inline_test(entity)):
+        return False
+    if entity.language in _NAMED_TESTS:
+        return bool(_TEST_NAME.match(entity.name))
+    return is_test_file(entity.file_path) or is_inline_test(entity)
+
+
+def tests_among(graph: Graph, keys: Iterable[int]) -> tuple[list[int], list[str]]:
+    """The tests and the test files, in the order of `keys`. A file stands for tests that have no name."""
+    files: dict[str, list[int]] = {}
+    keys = list(keys)
+    for key in keys:
+        entity = graph.entity(key)
+        if is_test_file(entity.file_path) or is_inline_test(entity):
+            files.setdefault(entity.file_path, []).extend([key] * is_test(entity))
+    tests = {key for named in files.values() for key in named}
+    unnamed = {path for path, named in files.items() if not named}
+    for key in keys:
+        if (path := graph.entity(key).file_path) in unnamed:
+            unnamed.remove(path)
+            tests.add(key)
+    return [key for key in keys if key in tests], list(files)

@@ -1,0 +1,111 @@
+"""The operation that says what a change affects."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from msgspec import Meta
+from msgspec.structs import asdict
+
+from waybook.errors import Invalid
+from waybook.graph import impact
+from waybook.graph.links import Graph
+from waybook.graph.walks import with_members
+from waybook.model import Score
+from waybook.operations.base import Operations, Query
+from waybook.operations.declaration import operation
+from waybook.operations.parameters import Depth, Limit, MinConfidence, Repo
+from waybook.operations.render import changes as render
+from waybook.operations.results import Affected, Changed, Impact
+
+if TYPE_CHECKING:
+    from waybook.indexing.revisions import Deleted, Use
+
+
+class Changes(Operations):
+    @operation("impact", render.impact, core=True, positional=("ids",))
+    def code_impact(
+        self,
+        ids: Annotated[list[str] | str | None, Meta(description="Names or files that would change")] = None,
+        diff: Annotated[
+            str | None,
+            Meta(description="Or a git revision: HEAD for uncommitted edits, main...HEAD"),
+        ] = None,
+        depth: Annotated[Depth, Meta(description="Hops of affected code; tests count at any distance")] = 3,
+        limit: Limit = 200,
+        min_confidence: MinConfidence = 0,
+        repo: Repo = None,
+    ) -> Impact:
+        """What a change can break, and the test files to run. Deleted and renamed functions count."""
+        names = [ids] if isinstance(ids, str) else ids or []
+        if bool(names) == (diff is not None):
+            raise Invalid("Give either `ids` (names) or `diff` (a git revision, such as HEAD).")
+
+        def ask(query: Query) -> Impact:
+            graph, spread = query.graph, impact.Spread(query.graph, min_confidence)
+            other_files: list[str] = []
+            if diff is None:
+                keys = list(dict.fromkeys(key for name in names for key in query.keys(name)))
+                changed = [Changed(**asdict(graph.entity(key)), change="named") for key in keys]
+                spread.run(with_members(graph, keys))
+            else:
+                changed, other_files = _follow_diff(query, diff, spread)
+            order = spread.nearest_first()
+            affected = [key for key in order if 0 < spread.reached[key].depth <= depth]
+            tests, test_files = impact.tests_among(graph, order)
+
+            def listed(keys: list[int]) -> list[Affected]:
+                reached = ((graph.entity(key), spread.reached[key]) for key in keys[:limit])
+                return [
+                    Affected(**asdict(e), depth=r.depth, confidence=round(r.trust, 2)) for e, r in reached
+                ]
+
+            own = {entity.name for entity in changed if entity.type in ("function", "method")}
+            return Impact(
+                changed=changed[:limit],
+                affected=listed(affected),
+                tests=listed(tests),
+                test_files=test_files,
+                other_files=other_files[:limit],
+                unresolved=len(graph.reader.unresolved_named(own)),
+                truncated=sum(len(some[limit:]) for some in (changed, affected, tests, other_files)),
+            )
+
+        return self._answer(repo, ask)
+
+
+def _follow_diff(query: Query, revision: str, spread: impact.Spread) -> tuple[list[Changed], list[str]]:
+    from waybook.indexing import revisions  # it needs the parsers and the resolver
+
+    graph, reader = query.graph, query.graph.reader
+    diff = revisions.compare(query.view.root, revision, reader)
+    kinds: dict[str, Literal["added", "edited"]] = dict.fromkeys(diff.edited, "edited")
+    kinds |= dict.fromkeys(diff.added, "added")
+    stored = reader.entities(map(reader.key, kinds))
+    graph.remember(stored)
+    changed = [Changed(**asdict(each.entity), change=kinds[each.entity.id]) for each in stored]
+    changed += (_deleted(reader.repo.name, each) for each in diff.deleted)
+    users = list(_users(graph, diff.uses))
+    present = {each.key for each in reader.entities(key for key, _ in users)}
+    spread.run((each.key for each in stored), (user for user in users if user[0] in present))
+    return sorted(changed, key=lambda each: (each.file_path, each.line_start, each.id)), diff.other_files
+
+
+def _deleted(repo: str, gone: Deleted) -> Changed:
+    fields = {name: value for name, value in gone.row._asdict().items() if name not in ("words", "family")}
+    return Changed(**fields, repo=repo, language=gone.language, file_path=gone.path, change="deleted")
+
+
+def _users(graph: Graph, uses: list[Use]) -> Iterator[tuple[int, float]]:
+    """What had an edge to something deleted, or could reach a deleted override through its base."""
+    for (source, target, relation, _, _), score in uses:
+        if relation not in ("contains", "mentions"):
+            yield graph.reader.key(source), score
+        if relation == "overrides":
+            virtual = graph.reader.links_to(graph.reader.key(target))
+            yield from (
+                (link.source, min(link.score, Score.POSSIBLE))
+                for link in virtual
+                if link.receiver is not None
+            )

@@ -1,0 +1,57 @@
+"""What a change affects."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from waybook.operations import results
+from waybook.operations.page import Page, Text
+from waybook.operations.render.cells import count, more, name_of, place
+
+_ROWS: Final = 12
+_FILES: Final = 40  # for an agent; a person gets them all
+_ALL: Final = "the JSON result has them all"
+
+
+def impact(result: results.Impact, page: Page) -> None:
+    if not result.changed:
+        page.line("No indexed code differs.")
+    else:
+        page.heading(f"Changed ({len(result.changed)})")
+        shown = result.changed[:_ROWS]
+        page.table((name_of(e), place(e), Text(e.change * (e.change != "named"), "faint")) for e in shown)
+        more(page, len(result.changed[_ROWS:]), _ALL)
+        _affected(result, page)
+        _tests(result, page)
+    if result.other_files:
+        listed = ", ".join(result.other_files[:5]) + ", …" * bool(result.other_files[5:])
+        page.caution(f"Changed too, but not indexed, so not followed: {listed}")
+    more(page, result.truncated)
+
+
+def _affected(result: results.Impact, page: Page) -> None:
+    tests = {test.id for test in result.tests}
+    code = [entity for entity in result.affected if entity.id not in tests]
+    page.heading(f"Affected ({len(code)})" if code else "No other code found that depends on it")
+    page.table((name_of(e), place(e), _distance(e)) for e in code[:_ROWS])
+    more(page, len(code[_ROWS:]), _ALL)
+    if result.unresolved or not code:
+        page.caution(f"{count(result.unresolved, 'unresolved call')} with a changed function's name.")
+
+
+def _distance(entity: results.Affected) -> Text:
+    return Text(count(entity.depth, "hop") + f" [{entity.confidence:g}]" * (entity.confidence < 1), "faint")
+
+
+def _tests(result: results.Impact, page: Page) -> None:
+    if not result.test_files:
+        page.heading("No test found that reaches it")
+        return
+    page.heading(f"Test files to run, nearest first ({len(result.test_files)})")
+    nearest = {test.file_path: test for test in reversed(result.tests)}
+    shown = result.test_files if page.aligned else result.test_files[:_FILES]
+    page.table(
+        (Text(path, "place"), _distance(nearest[path]) if page.aligned and path in nearest else "")
+        for path in shown
+    )
+    more(page, len(result.test_files) - len(shown), "raise `min_confidence` for the surest")

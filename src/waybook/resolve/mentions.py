@@ -1,0 +1,88 @@
+"""What a name in a document means: a file, or the one definition in any language that fits it."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from typing import Final
+
+from waybook.conventions import is_test_code
+from waybook.model import Score
+from waybook.resolve.evaluator import Evaluator
+from waybook.resolve.facts import Flag, Kind, Naming
+from waybook.resolve.program import nearest
+from waybook.resolve.scopes import Symbols
+from waybook.resolve.symbols import Symbol, Unit
+
+_SEPARATOR: Final = re.compile(r"\.|::|->|[#$\\]")
+_MAX_OVERLOADS: Final = 8
+
+
+def mentioned(evaluator: Evaluator, document: Unit, text: str, naming: Naming) -> tuple[Symbols, float]:
+    """The entities and the score. A name that fits several things gives nothing, and no guess."""
+    if "." in text and (file := _file(evaluator, document, text, naming)):
+        return (file.root,), Score.SURE if "/" in text or naming is Naming.LINK else Score.INFERRED
+    if naming is Naming.LINK or "/" in text:
+        return (), 0
+    found = evaluator.memo.get(_definitions, evaluator, text, naming is Naming.WORD) or ()
+    return found, Score.INFERRED if naming is Naming.CODE else Score.POSSIBLE
+
+
+def _file(evaluator: Evaluator, document: Unit, text: str, naming: Naming) -> Unit | None:
+    program = evaluator.program
+    beside = posixpath.normpath(posixpath.join(posixpath.dirname(document.path), text)).lstrip("/")
+    paths = program.files_named(posixpath.basename(text))
+    exact = [path for path in (beside, text.removeprefix("./")) if path in paths]
+    ending = [path for path in paths if path.endswith(f"/{text}") and naming is not Naming.LINK]
+    if exact or len(ending) == 1 or ("/" in text and len(ending := nearest(document.path, ending)) == 1):
+        return program.unit((exact or ending)[0])
+    return None
+
+
+def _definitions(evaluator: Evaluator, text: str, is_word: bool) -> Symbols:
+    *qualifiers, name = _SEPARATOR.split(text)
+    program = evaluator.program
+    found = [s for s in program.definitions(name) if _is_in(s, qualifiers)]
+    found = found or list(program.definitions(text) if qualifiers else ())  # R's names hold dots
+    if is_word:  # `name` or `index` is seldom the repository's own field or method
+        found = [s for s in found if s.kind is not Kind.VARIABLE and not s.is_member]
+    found = [s for s in found if not is_test_code(s.unit.path)] or [
+        s for s in found if _is_test(s, qualifiers)
+    ]
+    found = [s for s in found if s.kind is not Kind.VARIABLE] or found
+    if not qualifiers:
+        found = [s for s in found if not s.is_member] or found
+    entities = dict.fromkeys(each for symbol in found[:100] for each in evaluator.definitions.of(symbol))
+    homes = {(symbol.unit, symbol.qualified_name()) for symbol in entities}
+    if len(homes) == 1 and len(entities) <= _MAX_OVERLOADS:
+        return tuple(entities)
+    return () if entities or not qualifiers else _module(evaluator, "/".join([*qualifiers, name]))
+
+
+def _is_test(symbol: Symbol, qualifiers: list[str]) -> bool:
+    """Tests reuse the names of a manual's examples, so only a test's own name means one."""
+    return (
+        bool(qualifiers and symbol.is_member and symbol.kind is Kind.FUNCTION)
+        or "test" in symbol.name.lower()
+    )
+
+
+def _is_in(symbol: Symbol, qualifiers: list[str]) -> bool:
+    """Whether the qualifiers are its owners, after any of its file's folders."""
+    if not qualifiers:
+        return not symbol.flags & Flag.PRIVATE or symbol.kind is not Kind.VARIABLE
+    owners = _SEPARATOR.split(symbol.qualified_name())[:-1]
+    if len(qualifiers) <= len(owners):
+        return owners[-len(qualifiers) :] == qualifiers
+    outer, folders = qualifiers[: len(qualifiers) - len(owners)], iter(re.split(r"[/.]", symbol.unit.path))
+    return qualifiers[len(outer) :] == owners and all(part in folders for part in outer)
+
+
+def _module(evaluator: Evaluator, path: str) -> Symbols:
+    """`shop.cart`, for the file or the package at `shop/cart`."""
+    program = evaluator.program
+    for ending in (f"{path}.py", f"{path}/__init__.py"):
+        paths = [p for p in program.files_named(posixpath.basename(ending)) if f"/{p}".endswith(f"/{ending}")]
+        if len(paths) == 1 and (unit := program.unit(paths[0])):
+            return (unit.root,)
+    return ()

@@ -204,7 +204,7 @@ class Classes:
         return self._memo.get(self._holders, cls, name) or ()
 
     def _holders(self, cls: Symbol, name: str) -> tuple[tuple[Instance, Symbols], ...]:
-        ancestors = self.lineage(cls).ancestors
+        ancestors = cls.unit.rules.search_order(self._evaluator, self.lineage(cls).ancestors)
         if name == CONSTRUCTOR and not cls.unit.rules.inherits_constructors:
             ancestors = ancestors[:1]
         found = []

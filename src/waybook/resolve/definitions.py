@@ -93,9 +93,11 @@ class Definitions:
         return self._memo.get(self._overridden, method, cls) or ()
 
     def _overridden(self, method: Symbol, cls: Symbol) -> Symbols:
-        rules, found = method.unit.rules, []
+        rules = method.unit.rules
+        found: list[Symbol] = []
         for holder, symbols in self._evaluator.classes.holders(cls, method.name):
             if holder.cls is self._evaluator.scopes.owner(method):
+                found.clear()  # what is searched before a method is not overridden by it
                 continue
             for base in symbols:
                 if base.kind is not Kind.FUNCTION or not self._same(method, base):

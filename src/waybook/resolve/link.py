@@ -35,7 +35,11 @@ def plain_entities(unit: Unit, body: Body) -> list[EntityRow]:
 
 def _type_of(symbol: Symbol, holder: Symbol | None) -> str:
     is_method = symbol.kind is Kind.FUNCTION and symbol.is_member
-    return "method" if is_method and holder and holder.kind is not Kind.NAMESPACE else symbol.kind.value
+    return (
+        "method"
+        if is_method and holder and holder.kind is not Kind.NAMESPACE
+        else symbol.unit.rules.entity_type(symbol)
+    )
 
 
 def _entity(symbol: Symbol, kind: str, span: Span, doc: str, family: str) -> EntityRow:

@@ -29,6 +29,7 @@ class Rules(ABC):
     shared_scope: ClassVar[bool] = False  # files declare into common namespaces, and do not import names
     implicit_receiver: ClassVar[bool] = False  # a bare name can be a member of the enclosing class
     explicit_receiver: ClassVar[bool] = False  # a method taken from its class wants the receiver first
+    separate_class_methods: ClassVar[bool] = False  # a class and its objects share no methods
     merges_declarations: ClassVar[bool] = False  # same-named classes and namespaces of a scope are one
     extends_values: ClassVar[bool] = False  # the `owner` of a member written outside may be a variable
     extensible: ClassVar[bool] = False  # there are `Kind.EXTENSION` definitions
@@ -64,6 +65,12 @@ class Rules(ABC):
         own = [symbol for symbol in symbols if symbol.unit is viewer]
         paths = nearest(viewer.path, [symbol.unit.path for symbol in symbols])
         return own or [symbol for symbol in symbols if symbol.unit.path in paths]
+
+    def find_name(
+        self, evaluator: Evaluator, name: str, scope: Symbol, types: bool
+    ) -> Sequence[Symbol] | None:
+        """What a bare name means, where the language does not search outwards scope by scope."""
+        return None
 
     def member(
         self,
@@ -119,6 +126,10 @@ class Rules(ABC):
                 ancestors.setdefault(ancestor.cls, ancestor)
         return list(ancestors.values())
 
+    def search_order(self, evaluator: Evaluator, ancestors: Sequence[Instance]) -> Sequence[Instance]:
+        """A class and its ancestors as members are sought in them: a mixin may go before the class."""
+        return ancestors
+
     def implicit_type_params(self, evaluator: Evaluator, cls: Symbol) -> Sequence[Value]:
         """The type variables of a class that lists none."""
         return ()
@@ -159,6 +170,14 @@ class Rules(ABC):
     def is_hook(self, method: Symbol) -> bool:
         """Whether a framework, rather than the language itself, would call this override."""
         return True
+
+    def separator_before(self, symbol: Symbol) -> str:
+        """What joins the name of `symbol` to its owner's."""
+        return self.separator
+
+    def entity_type(self, symbol: Symbol) -> str:
+        """Which of `ENTITY_TYPES` it is. A struct is a class, and a trait an interface."""
+        return symbol.kind.value
 
     def overload_suffix(self, symbol: Symbol) -> str:
         """What tells a definition from same-named ones in its id."""

@@ -41,6 +41,8 @@ class Scopes:
     def _lookup(self, name: str, start: Symbol, types: bool) -> Found:
         self._memo.note(name)
         unit, rules = start.unit, start.unit.rules
+        if (named := rules.find_name(self._evaluator, name, start, types)) is not None:
+            return tuple(named), None
         chain = list(self._enclosing(start))
         for scope in chain:
             if scope.kind not in CLASSES:

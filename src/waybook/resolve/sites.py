@@ -137,7 +137,7 @@ class SiteLinker:
             else:
                 self._edge(target, "calls", score, "direct", receiver)
         if function.virtual is not None and choice.symbols[0].unit.external:
-            self._link_subclass_methods(function.virtual, choice.symbols[0].name)
+            self._link_subclass_methods(function.virtual, choice.symbols[0].name, function.receiver)
         elif function.virtual is not None and function.virtual.flags & Flag.STRUCTURAL:
             self._link_lookalikes(function.virtual, choice.symbols[0].name)
 
@@ -189,7 +189,7 @@ class SiteLinker:
         if type(known) is Instance:
             for target in self._indirect.stored_in(known.cls, name):
                 self._edge(target, "calls", Score.CALLBACK, "callback")
-            if self._link_subclass_methods(known.cls, name):
+            if self._link_subclass_methods(known.cls, name, receiver):
                 return
             is_inherited = not self._evaluator.classes.holders(known.cls, name)
             if callee is FOREIGN and is_inherited:
@@ -214,9 +214,13 @@ class SiteLinker:
             self._edge(wrapper, "calls", Score.INFERRED, "direct")
         return bool(wrappers)
 
-    def _link_subclass_methods(self, cls: Symbol, name: str) -> bool:
+    def _link_subclass_methods(self, cls: Symbol, name: str, receiver: Value) -> bool:
         """A method that only subclasses define is still reached through their base."""
         targets = self._indirect.defined_below(cls, name)
+        if self._unit.rules.separate_class_methods:
+            on_class = type(receiver) is ClassOf
+            targets = tuple(t for t in targets if bool(t.flags & Flag.CLASS_BOUND) == on_class)
+            targets = () if type(receiver) is ClassOf and not receiver.open else targets
         for target in targets:
             self._edge(target, "calls", dispatch_score(Score.INFERRED, len(targets)), "dispatch")
         return bool(targets)

@@ -76,7 +76,9 @@ class Symbol:
             if namespaces or symbol.kind is not Kind.NAMESPACE:
                 parts[:0] = map(as_written, [*dotted(symbol.definition.owner), symbol.name])
             symbol = symbol.parent
-        return self.unit.rules.separator.join(parts)
+        rules = self.unit.rules
+        owners = rules.separator.join(filter(None, parts[:-1]))  # an anonymous class has no name to show
+        return f"{owners}{rules.separator_before(self)}{parts[-1]}" if owners else "".join(parts)
 
 
 class Unit:

@@ -127,6 +127,8 @@ class Calls:
 
     def _bind(self, symbol: Symbol, args: Arguments, known: Bindings) -> Bindings:
         """What each type variable in the signature of `symbol` is, in this call."""
+        if (own := symbol.unit.rules.bind_call(self._evaluator, symbol, args, known)) is not None:
+            return own
         bindings = dict(known)
         if args.type_args:
             for param, arg in zip(self._evaluator.classes.type_params(symbol), args.type_args, strict=False):

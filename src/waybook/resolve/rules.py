@@ -90,6 +90,12 @@ class Rules(ABC):
         """The overloads that a call runs; none, if it must mean something else."""
         return evaluator.overloads.choose(function, args, bindings)
 
+    def bind_call(
+        self, evaluator: Evaluator, function: Symbol, args: Arguments, known: Bindings
+    ) -> Bindings | None:
+        """What each type variable is in a call, where the language infers in a way of its own."""
+        return None
+
     def dispatch_class(self, evaluator: Evaluator, function: Function) -> Symbol | None:
         """The class whose subclasses' overrides a call of `function` can reach."""
         return function.virtual

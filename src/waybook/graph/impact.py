@@ -16,7 +16,7 @@ from waybook.store.reader import Link
 _USES: Final = frozenset({"calls", "instantiates", "references", "inherits"})
 _FUNCTIONS: Final = ("function", "method")
 # The language calls these unwritten, wherever an object of the class is.
-_IMPLICIT: Final = re.compile(r"__\w+|operator\W.*|~\w+|constructor|initialize|<init>")
+_IMPLICIT: Final = re.compile(r"__(?!init__|construct)\w+|operator\W.*|~\w+")
 _TEST_NAME: Final = re.compile(r"(?i)test|benchmark|example|fuzz")
 _NAMED_TESTS: Final = frozenset({"python", "go", "ruby"})  # other runners go by annotations
 
@@ -65,23 +65,19 @@ class Spread:
             return
         uses = [link for link in incoming if link.relation in _USES]
         by_code = [link for link in uses if not _is_registration(link)]
-        yield from ((link.source, link.score) for link in by_code or uses)
+        yield from ((link.source, link.score) for link in (by_code if by_code or is_test(entity) else uses))
         if is_changed:
             yield from ((link.source, link.score) for link in incoming if link.relation == "overrides")
-        is_called = any(link.score > Score.GUESS for link in by_code)
-        is_hidden = _IMPLICIT.fullmatch(entity.name) and entity.name not in (
-            "__init__",
-            "constructor",
-            "initialize",
-        )
-        if entity.type in _FUNCTIONS and not is_test(entity) and (is_hidden or not is_called):
-            # Reflection, a framework or the language calls it: whoever has its class or function may.
-            holders = (link.source for link in incoming if link.relation == "contains")
-            yield from (
-                (holder, Score.HANDOFF)
-                for holder in holders
-                if holder != self._graph.reader.key(entity.file_path)
-            )
+        if entity.type not in _FUNCTIONS:
+            return
+        file = graph.reader.key(entity.file_path)
+        holders = [link.source for link in incoming if link.relation == "contains" and link.source != file]
+        if is_test(entity):  # it runs again for each subclass
+            around = (link for holder in holders for link in graph.incoming(holder))
+            yield from ((link.source, link.score) for link in around if link.relation == "inherits")
+        elif _IMPLICIT.fullmatch(entity.name) or not any(link.score > Score.GUESS for link in by_code):
+            # Reflection, a framework or the language calls it: whoever has its class may.
+            yield from ((holder, Score.HANDOFF) for holder in holders)
 
     def _configured_by(self, file: Entity) -> Iterator[int]:
         """pytest loads a `conftest.py` for every test below it."""

@@ -15,7 +15,7 @@ from waybook.graph import centrality
 from waybook.graph.links import Graph
 from waybook.store.reader import Place
 
-_SHOWN: Final = 4  # folders and entities of each community
+_SHOWN: Final = 3  # folders and entities of each community
 _MAX_ENTRY_POINTS: Final = 8
 _ENTRY_CANDIDATES: Final = 200
 _ENTRY_DEPTH: Final = 4
@@ -67,13 +67,17 @@ def _overview(graph: Graph) -> Map:
             uses[home[source_path]][home[target_path]] += count
     members: dict[int, list[int]] = defaultdict(list)
     for place in sorted(places.values(), key=lambda p: (-len(users.get(p.key, ())), p.path, p.name, p.key)):
-        if place.type not in ("file", "module", "variable", "macro"):
+        if place.type not in ("file", "variable", "macro") and _is_public(place):
             members[home[place.path]].append(place.key)
     groups = [
         Group(len(paths), _main_folders(paths), members[n][:_SHOWN], [to for to, _ in uses[n].most_common(3)])
         for n, paths in enumerate(communities)
     ]
     return Map(groups, _entry_points(places, flow))
+
+
+def _is_public(place: Place) -> bool:
+    return place.name[:1].isalpha() and place.name not in ("constructor", "initialize")
 
 
 def _communities(paths: set[str], between: Mapping[tuple[str, str], int]) -> list[list[str]]:
@@ -148,7 +152,7 @@ def _entry_points(places: Mapping[int, Place], flow: Iterable[tuple[int, int]]) 
             place.type in ("function", "method")
             and key in following
             and key not in used
-            and place.name[:1].isalpha()
+            and _is_public(place)
         )
     ]
     roots.sort(key=lambda p: (not is_main(p), -len(following.get(p.key, ())), p.path, p.name, p.key))

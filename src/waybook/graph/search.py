@@ -86,7 +86,9 @@ def _ranks(graph: Graph, query: str) -> Iterator[tuple[Iterator[Match], bool]]:
     yield _lazily(lambda: [m for m in summed_up() if all(word in m.folded for word in words)]), True
     yield _lazily(summed_up), True
     yield _by_typo(graph, name), True
-    yield _lazily(lambda: reader.with_words(words, "text") if words else []), True
+    in_text = cache(lambda: reader.with_words(words, "text") if words else [])
+    yield _lazily(lambda: [m for m in in_text() if any(word in m.folded for word in words)]), True
+    yield _lazily(in_text), True
 
 
 def _lazily(find: Callable[[], list[Match]]) -> Iterator[Match]:

@@ -56,7 +56,8 @@ def encode(keys: Keys, path: str, linked: Linked) -> FileRows:
                 e.id[prefix:],
                 e.name,
                 e.name.casefold(),
-                *e[2:-1],
+                *e[2:-2],
+                e.words and f"{path} {e.words}",
                 key_of(repo, e.family),
             )
             for e in linked.entities

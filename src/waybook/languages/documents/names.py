@@ -47,7 +47,7 @@ def _in_code(offset: int, code: str, is_role: bool) -> Iterator[tuple[int, str, 
         code = code[:-1].rpartition("<")[2]  # :func:`a title <the.target>`
     if found := _CODE.fullmatch(code):
         name = found["name"]
-        is_plain = name.isalpha() and name.islower() and not (found["call"] or is_role)
+        is_plain = name.isalpha() and (name.islower() or name.isupper()) and not (found["call"] or is_role)
         yield offset, name, Naming.WORD if is_plain else Naming.CODE
     elif found := _PATH.fullmatch(code):
         yield offset, found["path"], Naming.CODE

@@ -65,8 +65,7 @@ def overview(result: results.Overview, page: Page) -> None:
         uses = f"; uses {', '.join(map(str, community.uses))}" * bool(community.uses)
         folders = Text(", ".join(community.folders), "place")
         page.line(f"{community.id}.", folders, Text(f"({count(community.files, 'file')}{uses})", "faint"))
-        if community.entities:
-            page.line("  ", Text(", ".join(name_of(entity).text for entity in community.entities), "name"))
+        page.table((name_of(entity), place(entity)) for entity in community.entities)
     more(page, result.truncated)
     if result.entry_points:
         page.heading("Entry points")

@@ -39,6 +39,13 @@ class Project:
         )
         return done.stdout
 
+    def commit(self, files=None):
+        self.write(files or {})
+        self.git("init", "-q", "-b", "main")
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", "change")
+        return self
+
     def run(self, *args, stdin="", cwd="."):
         command = [sys.executable, "-P", "-m", "waybook", *args]
         return subprocess.run(

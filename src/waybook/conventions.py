@@ -8,7 +8,8 @@ from typing import Final
 
 _TEST_FILE: Final = re.compile(
     r"(?:^|/)(?:test[_-][^/]*|tests?\.(?:py|rs|[cm]?[jt]sx?)|unittest_[^/]*|Test[A-Z][^/]*\.(?:java|cs)"
-    r"|[^/]*(?:[._-](?:unit)?tests?|[._-]spec|\.cy|-e2e)\.\w+|[^/]*(?:Tests?|TestCase|IT|Specs?|Facts)\.(?:java|cs|php))$"
+    r"|[^/]*(?:[._-](?:unit)?tests?|[.-]spec|\.cy|-e2e)\.\w+|[^/]*_spec\.(?:rb|js)"
+    r"|[^/]*(?:Tests?|TestCase|IT|Specs?|Facts)\.(?:java|cs|php))$"
 )
 _TEST_FOLDER: Final = re.compile(
     r"(?:^|/)(?:tests?|specs?|__tests__|testdata|testthat|[^/]*[._-](?:[Uu]nit)?[Tt]ests|Tests?|[^/]*\.Test|e2e)/"

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 import waybook
+from waybook import languages
+from waybook.operations.page import Page
 
 CODE = "def f(): ...\n"
 
@@ -143,3 +145,12 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(project, saved):
     found = book.code_entity("größe")
     assert (found.description, [edge.line for edge in found.in_edges if edge.via]) == ("Maß.", [5])
     assert book.read_source("g").text == "def g():\n    größe()"
+
+
+def test_r_files_without_the_extra_get_one_line_of_advice(project, monkeypatch):
+    monkeypatch.setattr(languages, "has_r", lambda: False)
+    book = project.write({"R/a.R": "f <- function() 1", "b.r": "", "Makefile": "", "logo.png": ""}).open()
+    status = book.status()
+    assert (status.files, status.unsupported_files) == (0, {"R": 2})
+    assert status.other_files == {"no suffix": 1, ".png": 1}
+    assert book.describe("status", {}, Page()).count("pip install '.[r]'") == 1

@@ -13,6 +13,7 @@ from waybook.graph.search import name_parts
 from waybook.model import Entity, Score
 from waybook.store.reader import Link
 
+_UNBOUND: Final = 0.05
 _USES: Final = frozenset({"calls", "instantiates", "references", "inherits"})
 _FUNCTIONS: Final = ("function", "method")
 # The language calls these unwritten, wherever an object of the class is.
@@ -34,6 +35,7 @@ class Spread:
     def __init__(self, graph: Graph, min_confidence: float) -> None:
         self._graph = graph
         self._min_confidence = min_confidence
+        self._named: set[str] = set()
         self.reached: dict[int, Reach] = {}
 
     def run(self, changed: Iterable[int], users: Iterable[tuple[int, float]] = ()) -> None:
@@ -65,11 +67,17 @@ class Spread:
             return
         uses = [link for link in incoming if link.relation in _USES]
         by_code = [link for link in uses if not _is_registration(link)]
-        yield from ((link.source, link.score) for link in (by_code if by_code or is_test(entity) else uses))
+        if is_test(entity):  # a decorator's hold on a test leads nowhere
+            uses = [link for link in uses if not entity.line_start <= link.line <= entity.line_end]
+        yield from ((link.source, link.score) for link in by_code or uses)
         if is_changed:
             yield from ((link.source, link.score) for link in incoming if link.relation == "overrides")
         if entity.type not in _FUNCTIONS:
             return
+        # With too many namesakes even for a guess, an unbound call of this name may still be to it.
+        if entity.name not in self._named and not is_test_code(entity.file_path):
+            self._named.add(entity.name)
+            yield from ((site.source, _UNBOUND) for site in graph.reader.unresolved_named([entity.name]))
         file = graph.reader.key(entity.file_path)
         holders = [link.source for link in incoming if link.relation == "contains" and link.source != file]
         if is_test(entity):  # it runs again for each subclass

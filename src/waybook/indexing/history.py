@@ -22,7 +22,6 @@ _MAX_SECONDS: Final = 30
 _LOG: Final = (
     *(
         "log",
-        f"--max-count={MAX_COMMITS}",
         "--no-merges",
         "--topo-order",
         "--format=%x00%x00",
@@ -35,7 +34,7 @@ _LOG: Final = (
 def recent_commits(root: Path, head: str) -> list[list[str]]:
     """The files below `root` that each commit edited, under today's names, sweeping commits aside."""
     prefix = os.fsdecode(git.ask(root, "rev-parse", "--show-prefix") or b"").removesuffix("\n")
-    log = os.fsdecode(git.ask(root, *_LOG, head, "--", seconds=_MAX_SECONDS) or b"")
+    log = os.fsdecode(git.ask(root, *_LOG, f"-{MAX_COMMITS}", head, "--", seconds=_MAX_SECONDS) or b"")
     today: dict[str, str] = {}
     commits = []
     for record in log.split("\0\0\0\n"):

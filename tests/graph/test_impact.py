@@ -135,11 +135,12 @@ INDIRECT = {
         def seed(): ...
         def at_import(): ...
         def shared(): ...
+        def column(): ...
         class Money:
             def __add__(self, other): ...
             def visit_sum(self): ...
     """,
-    "loaded.py": "import shop\nshop.at_import()\n",
+    "loaded.py": "import shop\nshop.at_import()\nclass Row:\n    name = shop.column()\n",
     "tests/db/conftest.py": """
         import pytest, shop
         @pytest.fixture
@@ -168,6 +169,7 @@ INDIRECT = {
         ("__add__", ["tests/test_money.py"]),
         ("visit_sum", ["tests/test_money.py"]),
         ("at_import", ["tests/test_loaded.py"]),
+        ("column", ["tests/test_loaded.py"]),
         ("shared", ["tests/test_child.py"]),
         ("sum", ["web/sum.spec.ts"]),
     ],
@@ -210,3 +212,10 @@ def test_the_text_ends_in_the_files_to_run(tested):
         "  tests/test_apart.py   1 hop",
         "  tests/test_orders.py  2 hops",
     ]
+
+
+def test_an_unbound_call_of_that_name_counts_with_the_least_confidence(project):
+    classes = "".join(f"class C{n}:\n    def run(self): ...\n" for n in range(9))
+    book = project.write({"a.py": classes, "test_a.py": "def test_it(x):\n    x.run()\n"}).open()
+    assert [test.confidence for test in book.code_impact("C0.run").tests] == [0.05]
+    assert book.code_impact("C0.run", min_confidence=0.1).tests == []

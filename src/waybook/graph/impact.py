@@ -70,6 +70,13 @@ class Spread:
         if is_test(entity):  # a decorator's hold on a test leads nowhere
             uses = [link for link in uses if not entity.line_start <= link.line <= entity.line_end]
         yield from ((link.source, link.score) for link in by_code or uses)
+        if entity.language == "python":
+            graph.load(link.source for link in by_code)
+            yield from (
+                (link.file, link.score)
+                for link in by_code
+                if _runs_on_import(link, graph.entity(link.source))
+            )
         if is_changed:
             yield from ((link.source, link.score) for link in incoming if link.relation == "overrides")
         if entity.type not in _FUNCTIONS:
@@ -111,6 +118,12 @@ class Spread:
 def _is_registration(link: Link) -> bool:
     """A file that hands its own function to a decorator or a table does not run it by being imported."""
     return link.source == link.file and link.via == "callback"
+
+
+def _runs_on_import(link: Link, user: Entity) -> bool:
+    """A call in a class's body, or in the decorator or the defaults that open a definition."""
+    is_opening = link.line == user.line_start < user.line_end
+    return link.relation == "calls" and link.via != "callback" and (user.type == "class" or is_opening)
 
 
 def is_inline_test(entity: Entity) -> bool:

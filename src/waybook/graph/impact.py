@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Final, NamedTuple
 
 from waybook.conventions import is_test_code, is_test_file
@@ -14,6 +15,7 @@ from waybook.model import Entity, Score
 from waybook.store.reader import Link
 
 _UNBOUND: Final = 0.05
+_LEAST_TRUST: Final = 0.01  # without a floor, a few guesses in a row lead to every test
 _USES: Final = frozenset({"calls", "instantiates", "references", "inherits"})
 _FUNCTIONS: Final = ("function", "method")
 # The language calls these unwritten, wherever an object of the class is.
@@ -23,38 +25,38 @@ _NAMED_TESTS: Final = frozenset({"python", "go", "ruby"})  # other runners go by
 
 
 class Reach(NamedTuple):
-    """How many edges from the change an entity is, and the best product of their scores on such a way."""
+    """The fewest edges from the change to an entity, and the best product of scores on any way there."""
 
     depth: int
     trust: float
 
 
 class Spread:
-    """Everything that depends on the seeds, however far away."""
+    """What depends on a change: all within `depth`, and beyond it all that is not too unlikely."""
 
-    def __init__(self, graph: Graph, min_confidence: float) -> None:
+    def __init__(self, graph: Graph, depth: int, min_confidence: float) -> None:
         self._graph = graph
+        self._depth = depth
         self._min_confidence = min_confidence
-        self._named: set[str] = set()
+        self._unbound = cache(lambda name: graph.reader.unresolved_named([name]))
         self.reached: dict[int, Reach] = {}
 
     def run(self, changed: Iterable[int], users: Iterable[tuple[int, float]] = ()) -> None:
         """`users` are one step from something that changed and is not in the graph, having been deleted."""
-        level = dict.fromkeys(changed, 1.0)
-        following = {}
-        for key, score in sorted(users, key=lambda user: user[1]):
-            if score >= self._min_confidence:
-                following[key] = score
-        depth = 0
-        while level or following:
+        level, depth = dict.fromkeys(changed, 1.0), 0
+        steps = [(key, 1.0, score) for key, score in users]
+        while level or steps:
             self._graph.load(level)
-            self.reached |= {key: Reach(depth, trust) for key, trust in level.items()}
-            for key, trust in level.items():
-                for far, score in self._dependents(key, is_changed=not depth):
-                    if score >= self._min_confidence and trust * score > following.get(far, -1):
-                        following[far] = trust * score
-            level = {key: trust for key, trust in following.items() if key not in self.reached}
-            following, depth = {}, depth + 1
+            for key, trust in level.items():  # one that a surer way comes to is followed again
+                self.reached[key] = Reach(self.reached[key].depth if key in self.reached else depth, trust)
+                steps += [(far, trust, score) for far, score in self._dependents(key, is_changed=not depth)]
+            level, depth = {}, depth + 1
+            floor = _LEAST_TRUST if depth > self._depth else 0
+            for far, trust, score in steps:
+                known = level.get(far, self.reached[far].trust if far in self.reached else floor)
+                if score >= self._min_confidence and trust * score > known:
+                    level[far] = trust * score
+            steps = []
 
     def _dependents(self, key: int, is_changed: bool) -> Iterator[tuple[int, float]]:
         graph, entity = self._graph, self._graph.entity(key)
@@ -82,9 +84,8 @@ class Spread:
         if entity.type not in _FUNCTIONS:
             return
         # With too many namesakes even for a guess, an unbound call of this name may still be to it.
-        if entity.name not in self._named and not is_test_code(entity.file_path):
-            self._named.add(entity.name)
-            yield from ((site.source, _UNBOUND) for site in graph.reader.unresolved_named([entity.name]))
+        if not is_test_code(entity.file_path):
+            yield from ((site.source, _UNBOUND) for site in self._unbound(entity.name))
         file = graph.reader.key(entity.file_path)
         holders = [link.source for link in incoming if link.relation == "contains" and link.source != file]
         if is_test(entity):  # it runs again for each subclass
@@ -106,6 +107,9 @@ class Spread:
                     and is_test_file(status.path)
                 ):
                     yield self._graph.reader.key(status.path)
+
+    def surest_first(self) -> list[int]:
+        return sorted(self.nearest_first(), key=lambda key: -self.reached[key].trust)
 
     def nearest_first(self) -> list[int]:
         def order(key: int) -> tuple[int, float, str, int, str]:

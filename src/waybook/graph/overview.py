@@ -155,6 +155,8 @@ def _entry_points(places: Mapping[int, Place], flow: Iterable[tuple[int, int]]) 
             and _is_public(place)
         )
     ]
+    # An uncalled method is more often a hook than a way in, unless the language has only methods.
+    roots = [place for place in roots if is_main(place) or place.type == "function"] or roots
     roots.sort(key=lambda p: (not is_main(p), -len(following.get(p.key, ())), p.path, p.name, p.key))
     ranked = sorted(roots[:_ENTRY_CANDIDATES], key=lambda place: (not is_main(place), -reach(place)))
     first_of_file = {place.path: place.key for place in reversed(ranked)}

@@ -43,7 +43,7 @@ class Changes(Operations):
             raise Invalid("Give either `ids` (names) or `diff` (a git revision, such as HEAD).")
 
         def ask(query: Query) -> Impact:
-            graph, spread = query.graph, impact.Spread(query.graph, min_confidence)
+            graph, spread = query.graph, impact.Spread(query.graph, depth, min_confidence)
             other_files: list[str] = []
             if diff is None:
                 keys = list(dict.fromkeys(key for name in names for key in query.keys(name)))
@@ -51,9 +51,8 @@ class Changes(Operations):
                 spread.run(with_members(graph, keys))
             else:
                 changed, other_files = _follow_diff(query, diff, spread)
-            order = spread.nearest_first()
-            affected = [key for key in order if 0 < spread.reached[key].depth <= depth]
-            tests, test_files = impact.tests_among(graph, order)
+            affected = [key for key in spread.nearest_first() if 0 < spread.reached[key].depth <= depth]
+            tests, test_files = impact.tests_among(graph, spread.surest_first())
 
             def listed(keys: list[int]) -> list[Affected]:
                 reached = ((graph.entity(key), spread.reached[key]) for key in keys[:limit])

@@ -87,7 +87,7 @@ class Changed(Entity, kw_only=True):
 
 
 class Affected(Node, kw_only=True):
-    """`confidence` is the product of the scores along the best of the shortest ways to the change."""
+    """`confidence` is the product of the scores along the surest way to the change."""
 
     confidence: float
 

@@ -9,7 +9,7 @@ from waybook.operations.page import Page, Text
 from waybook.operations.render.cells import count, more, name_of, place
 
 _ROWS: Final = 12
-_FILES: Final = 40  # for an agent; a person gets them all
+_FILES: Final = 40
 _ALL: Final = "the JSON result has them all"
 
 
@@ -47,11 +47,8 @@ def _tests(result: results.Impact, page: Page) -> None:
     if not result.test_files:
         page.heading("No test found that reaches it")
         return
-    page.heading(f"Test files to run, nearest first ({len(result.test_files)})")
+    page.heading(f"Test files to run, surest first ({len(result.test_files)})")
     nearest = {test.file_path: test for test in reversed(result.tests)}
-    shown = result.test_files if page.aligned else result.test_files[:_FILES]
-    page.table(
-        (Text(path, "place"), _distance(nearest[path]) if page.aligned and path in nearest else "")
-        for path in shown
-    )
-    more(page, len(result.test_files) - len(shown), "raise `min_confidence` for the surest")
+    shown = result.test_files[:_FILES]
+    page.table((Text(path, "place"), _distance(nearest[path]) if path in nearest else "") for path in shown)
+    more(page, len(result.test_files) - len(shown), _ALL)

@@ -11,7 +11,7 @@ from tree_sitter import Language, Node, Parser, Range
 from waybook.languages.lowering import line_of
 
 _MAX_RESTARTS: Final = 20  # each parses the rest of the file again
-_WHOLE: Final = ("_statement", "_definition", "_declaration", "_signature", "comment")
+_WHOLE: Final = ("_statement", "_definition", "_declaration", "_signature", "_clause", "comment")
 
 
 def errors(node: Node) -> Iterator[Node]:

@@ -146,6 +146,8 @@ class Calls:
         if type(param) is Var:
             if bindings.get(param.key) is None:
                 bindings[param.key] = qualify(arg, -param.pointer)
+            if type(param.bound) is Instance:  # a bound may name further variables: a list of `E`
+                self._infer(param.bound, arg, bindings, depth + 1)
         elif type(param) is Instance and param.args:
             for option in options(concrete(arg)):
                 view = self._evaluator.classes.view(option, param.cls) if type(option) is Instance else None

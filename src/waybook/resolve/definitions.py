@@ -126,6 +126,12 @@ class Definitions:
         classes = self._evaluator.classes
         if not cls.unit.rules.mixins or len(classes.bases(cls)) < 2:
             return
+        self._memo.note(reads.members(cls.name))
+        for name, (first, *_) in cls.members.items():
+            if first.kind is Kind.ALIAS:  # the class picks a mixin's method for that name
+                for method in classes.inherited(cls, name, False):
+                    if method.kind is Kind.FUNCTION and method.name == name:
+                        yield from ((method, base) for base in self.overridden(method, cls))
         for ancestor in classes.lineage(cls).ancestors[1:]:
             if ancestor.cls.unit.external or ancestor.cls.kind in MODULES:
                 continue

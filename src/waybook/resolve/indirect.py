@@ -30,7 +30,7 @@ class Indirect:
 
     def defined_below(self, cls: Symbol, name: str) -> Symbols:
         """The methods of that name in the subclasses of `cls`."""
-        if cls.unit.external or cls.unit.rules.overloading:
+        if cls.unit.external or cls.unit.rules.overloading or not cls.unit.rules.reaches_subclasses:
             return ()
         return self._memo.get(_defined_below, self._evaluator, cls, name) or ()
 
@@ -46,7 +46,11 @@ class Indirect:
 def _hooks(evaluator: Evaluator, cls: Symbol) -> tuple[tuple[Symbol, bool], ...]:
     classes, definitions = evaluator.classes, evaluator.definitions
     lineage = classes.lineage(cls)
-    if len(lineage.ancestors) == 1 and not lineage.open:
+    implicit = [
+        a.cls for i in cls.unit.rules.conforms_to(evaluator, cls) for a in classes.lineage(i).ancestors
+    ]
+    wanted = {method.name for interface in implicit for method in classes.methods(interface)}
+    if len(lineage.ancestors) == 1 and not lineage.open and not wanted:
         return ()
     has_external_base = any(EXTERNAL in classes.bases(ancestor.cls) for ancestor in lineage.ancestors)
     sure: list[Symbol] = []
@@ -54,7 +58,7 @@ def _hooks(evaluator: Evaluator, cls: Symbol) -> tuple[tuple[Symbol, bool], ...]
     for method in classes.methods(cls):
         if method.flags & (Flag.STATIC | Flag.PROPERTY) or not cls.unit.rules.is_hook(method):
             continue
-        if method.flags & Flag.OVERRIDE or definitions.overridden(method, cls):
+        if method.flags & Flag.OVERRIDE or method.name in wanted or definitions.overridden(method, cls):
             sure += definitions.of(method)
         elif has_external_base and cls.unit.rules.can_be_overridden(evaluator, method):
             possible += definitions.of(method)  # an external base may well declare it

@@ -133,12 +133,11 @@ class _StructureLinker:
         self._edge(cls, interface, "inherits", line, Score.INFERRED)
         for ancestor in classes.lineage(interface).ancestors:
             for wanted in classes.methods(ancestor.cls):
-                for holder, methods in classes.holders(cls, wanted.name)[:1] if wanted.can_be_entity else ():
-                    for method in methods if holder.cls.kind is not Kind.INTERFACE else ():
-                        if method.can_be_entity and method.kind is Kind.FUNCTION:
-                            self._linked.overriders.add((wanted.id, method.id, interface.id))
-                            if owner(method) is cls:
-                                self._edge(method, wanted, "overrides", line, Score.INFERRED)
+                if wanted.can_be_entity:
+                    for method in cls.unit.rules.implementing(self._evaluator, cls, wanted.name):
+                        self._linked.overriders.add((wanted.id, method.id, interface.id))
+                        if owner(method) is cls:
+                            self._edge(method, wanted, "overrides", line, Score.INFERRED)
 
     def _link_overrides(self, method: Symbol, cls: Symbol, line: int) -> None:
         if method not in self._evaluator.classes.declared(cls, method.name):

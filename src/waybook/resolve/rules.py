@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, Final
 
-from waybook.resolve.facts import Call, Flag, Interface, Op, Parameter
+from waybook.resolve.facts import Call, Flag, Interface, Kind, Op, Parameter
 from waybook.resolve.program import nearest
 from waybook.resolve.values import FOREIGN, Bindings, Function, Instance, Value
 
@@ -36,6 +36,7 @@ class Rules(ABC):
     inherits_overloads: ClassVar[bool] = False  # a method does not hide its ancestors' other overloads
     inherits_constructors: ClassVar[bool] = True
     mixins: ClassVar[bool] = True  # one base can supply the method that another base declares
+    reaches_subclasses: ClassVar[bool] = True  # a call that a class cannot answer may be for a subclass
     overloading: ClassVar[bool] = False  # same-named functions are different functions
     call_method: ClassVar[str] = ""  # what calling an object runs
     index_method: ClassVar[str] = ""  # what subscripting an object runs
@@ -111,6 +112,13 @@ class Rules(ABC):
     def conforms_to(self, evaluator: Evaluator, cls: Symbol) -> Sequence[Symbol]:
         """The interfaces that a class implements without saying so."""
         return ()
+
+    def implementing(self, evaluator: Evaluator, cls: Symbol, name: str) -> Sequence[Symbol]:
+        """What a class runs for the method of that name of an interface that it conforms to."""
+        nearest_first = evaluator.classes.holders(cls, name)
+        if not nearest_first or nearest_first[0][0].cls.kind is Kind.INTERFACE:
+            return ()
+        return [s for s in nearest_first[0][1] if s.can_be_entity and s.kind is Kind.FUNCTION]
 
     def undeclared(self, evaluator: Evaluator, name: str, viewer: Unit) -> Sequence[Symbol]:
         """What a bare name means when neither the file nor the prelude declares it."""

@@ -32,8 +32,10 @@ class Scopes:
         self._memo = evaluator.program.memo
 
     def lookup(self, name: str, scope: Symbol, types: bool) -> Found:
-        while scope.parent and scope.kind is Kind.FUNCTION and scope.definition.owner is None:
+        while scope.parent and scope.kind is Kind.FUNCTION:
             if name in scope.members or WILDCARD in scope.members:
+                break
+            if scope.definition.owner is not None and scope.unit.rules.implicit_receiver:
                 break
             scope = scope.parent  # so that a class's methods share one cached answer
         return self._memo.get(self._lookup, name, scope, types) or NOTHING

@@ -212,6 +212,8 @@ class SiteLinker:
         wrappers = [symbol for symbol in seen if symbol.flags & Flag.WRAPS]
         for wrapper in wrappers:
             self._edge(wrapper, "calls", Score.INFERRED, "direct")
+        for variable in (symbol for symbol in seen if symbol.kind is Kind.VARIABLE and not wrappers):
+            self._edge(variable, "references", Score.SURE)
         return bool(wrappers)
 
     def _link_subclass_methods(self, cls: Symbol, name: str, receiver: Value) -> bool:

@@ -70,15 +70,16 @@ class Symbol:
         return self.unit.ids()[self.index]
 
     def qualified_name(self, namespaces: bool = True) -> str:
-        parts: list[str] = []
+        rules, name, joint = self.unit.rules, "", ""
         symbol = self
         while symbol.parent is not None:
             if namespaces or symbol.kind is not Kind.NAMESPACE:
-                parts[:0] = map(as_written, [*dotted(symbol.definition.owner), symbol.name])
+                before = rules.separator_before(symbol)
+                for part in map(as_written, [symbol.name, *reversed(dotted(symbol.definition.owner))]):
+                    if part or symbol is self:  # an anonymous class has no name to show
+                        name, joint, before = part + joint + name, before, rules.separator
             symbol = symbol.parent
-        rules = self.unit.rules
-        owners = rules.separator.join(filter(None, parts[:-1]))  # an anonymous class has no name to show
-        return f"{owners}{rules.separator_before(self)}{parts[-1]}" if owners else "".join(parts)
+        return name
 
 
 class Unit:

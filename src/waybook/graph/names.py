@@ -140,8 +140,9 @@ class Names:
             )
             raise NotFound(f"Nothing is named {text!r}. {advice}", near)
         # A class is meant rather than its constructors, a definition rather than a variable or a heading.
-        classes = {s.entity.qualified_name for s in found if s.entity.type == "class"}
-        found = [s for s in found if s.entity.qualified_name.rpartition("::")[0] not in classes]
+        owners = [s.entity for s in found if s.entity.type in ("class", "enum")]
+        constructors = {f"{c.qualified_name}{dot}{c.name}" for c in owners for dot in ("::", ".")}
+        found = [s for s in found if s.entity.qualified_name not in constructors]
         for minor in ("section", "variable"):
             found = [s for s in found if s.entity.type != minor] or found
         families = {stored.family: stored for stored in reversed(found)}

@@ -194,6 +194,7 @@ class Flag:
     OTHER_BUILD: Final = 1 << 20  # under a condition that the usual build does not meet
     STRUCTURAL: Final = 1 << 21  # a type that any class with its methods is of, without saying so
     PARTIAL: Final = 1 << 22  # one class with the same-named ones of its scope that have this flag too
+    DEFAULT: Final = 1 << 23  # an interface's method that has a body
     OWN: Final = 1 << 24  # this bit and the higher ones are for each language's own use
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Final
 
 from waybook.resolve import reads
-from waybook.resolve.facts import CONSTRUCTOR, Def, Flag, Interface, Kind, last_name
+from waybook.resolve.facts import CONSTRUCTOR, Def, Flag, Interface, Kind, as_written, last_name
 from waybook.resolve.memo import Memo
 from waybook.resolve.symbols import MODULES, NO_MEMBERS, Symbol, Table, Unit
 
@@ -133,7 +133,7 @@ class Program:
                 is_listed = symbol.parent is not None and symbol.parent.kind is not Kind.FUNCTION
                 is_code = symbol.can_be_entity and symbol.kind is not Kind.SECTION
                 if is_listed and is_code and not symbol.flags & _UNNAMED:
-                    self._definitions.setdefault(symbol.name, []).append(symbol)
+                    self._definitions.setdefault(as_written(symbol.name), []).append(symbol)
         return self._definitions.get(name, ())
 
     def attached(self, owner: Symbol) -> Table:

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Set
 
 from msgspec import msgpack, structs
 
-from waybook.resolve.facts import CONSTRUCTOR, EXTRA_BASES, Flag, last_name
+from waybook.resolve.facts import CONSTRUCTOR, EXTRA_BASES, Flag, as_written, last_name
 from waybook.resolve.symbols import MODULES, Unit
 
 
@@ -81,7 +81,8 @@ def _fingerprints(unit: Unit | None) -> dict[str, list[int]]:
         encoded = msgpack.encode(structs.replace(definition, parent=0))
         around.append(hash((around[definition.parent], symbol_id, encoded)))
         if not symbol.flags & Flag.CONSTRUCTOR or symbol.name != last_name(definition.owner):
-            prints[symbol.name].append(around[-1])
+            for name in {symbol.name, as_written(symbol.name)}:  # documents read the second
+                prints[name].append(around[-1])
         if definition.owner is not None:
             prints[members(last_name(definition.owner))].append(around[-1])
         elif symbol.parent is not None and symbol.parent.kind not in MODULES:

@@ -139,3 +139,8 @@ def test_damaged_documents_are_still_read(suffix, text):
         pieces = [text[(start := rng.randrange(len(text))) : start + rng.randrange(40)] for _ in range(20)]
         damaged = "".join(pieces[: rng.randrange(20)])
         assert worker.parse(worker.Parse(suffix, damaged.encode())).problem == "", damaged
+
+
+def test_a_long_run_of_blank_lines_is_read(project):
+    book = project.write({"a.md": "# Top\n" + "\n" * 300_000 + "- no prose\n"}).open()
+    assert book.code_entity("Top").line_end == 300_002

@@ -16,7 +16,7 @@ _MARKUP: Final = re.compile(
     r"!?\[(?P<label>[^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])|:[\w:]+:(?=`)|\s<[^<>]*>(?=`)|`_+|`|\*\*"
     r"|\{#[\w-]+\}|</?(?:a|b|br|code|div|em|i|img|p|span|strong)\b[^<>]*>"
 )
-_PROSE: Final = re.compile(r"(?:\A|\n\n)\n*((?:[^\W\d]|\*\*|`(?!``)|\[(?!!)|:[\w:]+:`)(?:.+\n?){1,8})")
+_PROSE: Final = re.compile(r"(?:\A\n?|\n\n)((?:[^\W\d]|\*\*|`(?!``)|\[(?!!)|:[\w:]+:`)(?:.+\n?){1,8})")
 _FENCED: Final = re.compile(r"^(```|~~~).*?(?:^\1|\Z)", re.MULTILINE | re.DOTALL)
 _WORD: Final = re.compile(r"\w{2,40}")
 

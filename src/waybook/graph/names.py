@@ -11,14 +11,27 @@ from typing import Final
 from waybook.errors import Ambiguous, Invalid, NotFound
 from waybook.graph import search
 from waybook.graph.links import Graph
+from waybook.model import Entity
 from waybook.store.reader import Stored
 
 _MAX_CANDIDATES: Final = 20
 _NEAR_NAMES: Final = 5
 _IN_FILE: Final = re.compile(r"(?P<file>.*?[^:.]\.[\w+]+):(?!:)(?P<rest>.+)", re.DOTALL)
+# In R a name may hold anything: `print.foo` is no `foo` of print.R. Only `pkg::` or `Class$` comes before it.
+_R_NAME: Final = re.compile(r"(?:(?P<owner>[\w.]+)(?::::?|\$(?=[\w.`])))?`?(?P<name>[^`]+)`?")
 _SCOPES: Final = frozenset(
     {"class", "interface", "enum", "object", "function", "method", "module", "macro", "section"}
 )
+
+
+def _is_r_owner(owner: str | None, entity: Entity) -> bool:
+    """A package goes by the name of its folder, or of the repository."""
+    if owner is None:
+        return not entity.name.isidentifier()
+    if entity.qualified_name != entity.name:
+        return f"::{entity.qualified_name}".endswith(f"::{owner}::{entity.name}")
+    folder = f"/{entity.file_path}".partition("/R/")[0] or entity.repo
+    return owner.casefold() in folder.casefold()
 
 
 class Names:
@@ -56,10 +69,18 @@ class Names:
             paths = {file.entity.file_path for file in files}
             return exact or self._named(rest, paths)
         found = self._files(text) if "." in text or "/" in text else []
-        found = found or self._named(text, None)
+        found = found or self._named(text, None) or self._overload(text)
         if not found and "/" in text and "operator" not in text:
             raise self._no_file(text)
         return found or self._module(text)
+
+    def _overload(self, text: str) -> list[Stored]:
+        """`Store.save(int, String)`: the one whose id ends in those parameters."""
+        name, bracket, rest = text.partition("(")
+        named = self._named(name, None) if name and rest.endswith(")") else []
+        listed = "".join((bracket + rest).split())
+        exact = [stored for stored in named if stored.entity.id.replace(" ", "").endswith(listed)]
+        return exact or [stored for stored in named if "(" not in stored.entity.id]
 
     def _inside(self, path: str, base: Path) -> str | None:
         try:
@@ -105,6 +126,10 @@ class Names:
             return [stored for stored in named if paths is None or stored.entity.file_path in paths]
 
         text = text if text.endswith("operator()") else text.removesuffix("()")
+        if spelled := _R_NAME.fullmatch(text):
+            owner, whole = spelled["owner"], exactly(spelled["name"])
+            if whole := [s for s in whole if s.entity.language == "r" and _is_r_owner(owner, s.entity)]:
+                return whole
         *qualifiers, name = search.name_parts(text)
         named = exactly(name)
         found = [s for s in named if search.is_qualified_by(s.entity, qualifiers)]

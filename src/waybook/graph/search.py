@@ -20,11 +20,14 @@ _STOP_WORDS: Final = frozenset(
     "an and are can do does for how in is it my of on or our the this to we "
     "what when where which why with".split()
 )
+# `(*Store).Save` and `List[T].Add`, as profiles and stack traces write them.
+_RECEIVER: Final = re.compile(r"\(\*?([\w.]+)(?:\[.*\])?\)(?=\.)|\*?(\w+)\[[^\]]*\](?=\.)")
 _ENDING: Final = re.compile(r"(?<=\w{4})(?:ments?|ing|ed|es|s)$")
 _WORD: Final = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+")
 
 
 def name_parts(text: str) -> list[str]:
+    text = _RECEIVER.sub(lambda receiver: receiver[1] or receiver[2], text) if "." in text else text
     return re.split(r"::|->| > |\\|(?<=\w)[#$](?=\w)|\.(?![^\[]*\])", text)
 
 
@@ -77,6 +80,7 @@ def _ranks(graph: Graph, query: str) -> Iterator[tuple[Iterator[Match], bool]]:
         graph.load(match.key for match in members)
         holding += (m for m in members if is_qualified_by(graph.entity(m.key), qualifiers, fold=True))
     starts = (*spellings, name) if name else spellings
+    yield (match for match in holding if qualifiers and match.folded == folded), False  # as R's `print.foo`
     yield (match for match in holding if match.folded in starts), False
     yield (match for match in holding if match.folded.startswith(starts)), False
     yield iter(holding), False

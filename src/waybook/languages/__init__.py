@@ -31,7 +31,18 @@ _R_GRAMMAR: Final = "tree_sitter_language_pack"
 # Sphinx projects often keep reStructuredText in `.txt` files; elsewhere those are no documents.
 _SPHINX_TEXT: Final = re.compile(r"(?:.*/)?docs?/(?:.*/)?(?!requirements|constraints|CMakeLists|robots)[^/]*")
 # The files that a language's rules may ask to read.
-MANIFEST_SUFFIXES: Final = (".json", ".toml", ".csproj", "go.mod", "go.work", "DESCRIPTION", "NAMESPACE")
+MANIFEST_SUFFIXES: Final = (
+    ".json",
+    ".toml",
+    ".csproj",
+    "go.mod",
+    "go.work",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+    "DESCRIPTION",
+    "NAMESPACE",
+)
 
 
 class Language(Protocol):

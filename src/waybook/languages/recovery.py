@@ -11,7 +11,16 @@ from tree_sitter import Language, Node, Parser, Range
 from waybook.languages.lowering import line_of
 
 _MAX_RESTARTS: Final = 20  # each parses the rest of the file again
-_WHOLE: Final = ("_statement", "_definition", "_declaration", "_signature", "_clause", "comment")
+_WHOLE: Final = (
+    "_statement",
+    "_definition",
+    "_declaration",
+    "_signature",
+    "_clause",
+    "_item",
+    "_invocation",
+    "comment",
+)
 
 
 def errors(node: Node) -> Iterator[Node]:
@@ -51,7 +60,9 @@ class Statements:
             self.nodes += children[: children.index(broken)] if broken is not root else []
             start = source.rfind(b"\n", 0, broken.start_byte) + 1
             start = start if not source[start : broken.start_byte].strip() else broken.start_byte
-            resume = definition.search(source, max(broken.start_byte, _head_end(broken)) + 1)
+            # After an unclosed bracket, the error may show only on the next definition's first line.
+            error_line = source.rfind(b"\n", 0, _head_end(broken)) + 1
+            resume = definition.search(source, max(broken.start_byte + 1, error_line))
             end = resume.start() if resume else len(source)
             piece = parse_spans(language, source, [(start, end)])
             self._note(piece if piece.has_error else broken)

@@ -217,8 +217,9 @@ class Classes:
     def inherited(self, cls: Symbol, name: str, types: bool) -> Symbols:
         """What `name` means inside `cls`."""
         own = self.declared(cls, name)
-        if not own and (holders := self.holders(cls, name)):
-            own = holders[0][1]
+        for _, symbols in () if own else self.holders(cls, name):
+            if own := tuple(filter(cls.unit.rules.is_inherited, symbols)):
+                break
         return self._evaluator.scopes.expand(own, types)
 
     def holder_for(self, instance: Instance, holder: Instance) -> Instance:

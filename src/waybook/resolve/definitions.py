@@ -94,6 +94,8 @@ class Definitions:
 
     def _overridden(self, method: Symbol, cls: Symbol) -> Symbols:
         rules = method.unit.rules
+        if (own := rules.overridden(self._evaluator, method, cls)) is not None:
+            return tuple(own)
         found: list[Symbol] = []
         for holder, symbols in self._evaluator.classes.holders(cls, method.name):
             if holder.cls is self._evaluator.scopes.owner(method):
@@ -136,7 +138,22 @@ class Definitions:
             if ancestor.cls.unit.external or ancestor.cls.kind in MODULES:
                 continue
             for method in classes.methods(ancestor.cls):
-                holders = classes.holders(cls, method.name)
-                if len(holders) > 1 and holders[0][0].cls is ancestor.cls:
+                if self._is_inherited(method, ancestor.cls, cls):
                     known = self.overridden(method, ancestor.cls)
-                    yield from ((method, base) for base in self.overridden(method, cls) if base not in known)
+                    for base in self.overridden(method, cls):
+                        if base not in known or self._comes_another_way(base, ancestor.cls, cls):
+                            yield method, base
+
+    def _is_inherited(self, method: Symbol, ancestor: Symbol, cls: Symbol) -> bool:
+        holders = self._evaluator.classes.holders(cls, method.name)
+        if len(holders) > 1 and cls.unit.rules.inherits_overloads:
+            return method in self.visible_overloads(cls, method.name, None)
+        return len(holders) > 1 and holders[0][0].cls is ancestor
+
+    def _comes_another_way(self, method: Symbol, ancestor: Symbol, cls: Symbol) -> bool:
+        """Whether `cls` also has `method` from a type that is neither above nor below `ancestor`."""
+        classes, owner = self._evaluator.classes, self._evaluator.scopes.owner(method)
+        if owner is None or not method.can_be_entity:
+            return False
+        others = (other.cls for other in classes.lineage(cls).ancestors if classes.distance(other.cls, owner))
+        return any(classes.distance(ancestor, o) is classes.distance(o, ancestor) is None for o in others)

@@ -209,11 +209,11 @@ class Evaluator:
         return Instance(cls, self._each(expr.args, scope), expr.pointer, expr.const)
 
     def _typed(self, expr: facts.Typed, scope: Symbol) -> Value:
-        if not expr.args:
-            value = instance_of(self.named(expr.target, scope, types=True))
-        else:
-            seen: list[Symbol] = []
-            value = instance_of(self.named(expr.target, scope, True, seen))
+        seen: list[Symbol] = []
+        value = instance_of(self.named(expr.target, scope, True, seen if expr.args else None))
+        if value is EXTERNAL:
+            value = scope.unit.rules.external_type(facts.last_name(expr.target))
+        if expr.args:
             value = self._with_arguments(value, seen, self._each(expr.args, scope), scope)
         return qualify(value, expr.pointer, expr.const)
 
@@ -232,8 +232,8 @@ class Evaluator:
 
     def call(self, expr: facts.Call, scope: Symbol, outcome: Outcome) -> tuple[Value, Value]:
         """The callee and the result."""
-        args = self._arguments(expr, scope)
-        callee = self._callee(expr, args, scope)
+        callee, args = scope.unit.rules.callee(self, expr, self._arguments(expr, scope), scope)
+        callee = self._callee(callee, expr, args, scope)
         result = self.calls.apply(callee, args, scope, outcome)
         if result is EXTERNAL and EXTERNAL in options(callee):
             result = scope.unit.rules.external_result(expr)
@@ -241,10 +241,9 @@ class Evaluator:
 
     def _arguments(self, expr: facts.Call, scope: Symbol) -> Arguments:
         values, type_args = self._each(expr.args, scope), self._each(expr.type_args, scope)
-        return Arguments(values, expr.keywords, type_args, expr.spread, expr.temporaries)
+        return Arguments(values, expr.keywords, type_args, expr.spread, expr.temporaries, scope)
 
-    def _callee(self, expr: facts.Call, args: Arguments, scope: Symbol) -> Value:
-        callee = self.evaluate(expr.callee, scope)
+    def _callee(self, callee: Value, expr: facts.Call, args: Arguments, scope: Symbol) -> Value:
         if expr.new:
             if type(expr.callee) in (facts.Typed, facts.Builtin):
                 return ClassOf(callee)
@@ -263,8 +262,9 @@ class Evaluator:
         return callee
 
     def _expected(self, expr: facts.Expected, scope: Symbol) -> Value:
-        args = self._arguments(expr.call, scope)
-        return self.calls.expected(self._callee(expr.call, args, scope), args, expr.position, scope)
+        callee, args = scope.unit.rules.callee(self, expr.call, self._arguments(expr.call, scope), scope)
+        position = expr.position + len(args.values) - len(expr.call.args)
+        return self.calls.expected(self._callee(callee, expr.call, args, scope), args, position, scope)
 
     def _op(self, expr: facts.Op, scope: Symbol) -> Value:
         operator = scope.unit.rules.operators.get(expr.name) or OPERATORS[expr.name]

@@ -84,7 +84,7 @@ class _StructureLinker:
                 self._link_class(symbol, span.line_start)
             if symbol.kind is Kind.FUNCTION and symbol.is_member and holder.kind not in MODULES:
                 self._link_overrides(symbol, holder, span.line_start)
-            elif symbol.kind is Kind.FUNCTION:
+            if symbol.kind is Kind.FUNCTION:
                 for generic in symbol.unit.rules.specialises(self._evaluator, symbol):
                     self._edge(symbol, generic, "overrides", span.line_start)
             if symbol.definition.implements is not None:
@@ -97,7 +97,7 @@ class _StructureLinker:
         if holder.kind is Kind.FILE or not holder.can_be_entity:
             holder = symbol.unit.root
         name, rules = symbol.qualified_name(), symbol.unit.rules
-        family = f"{holder.id} {symbol.name if holder.kind in CLASSES else name}"
+        family = f"{holder.id} {as_written(symbol.name) if holder.kind in CLASSES else name}"
         spans_files = (
             rules.overloading and symbol.kind is Kind.FUNCTION and not symbol.flags & Flag.FILE_LOCAL
         )

@@ -38,6 +38,7 @@ class Arguments(NamedTuple):
     type_args: tuple[Value, ...] = ()
     spread: bool = False
     temporaries: int = 0
+    scope: Symbol | None = None  # where the call is written, if it is
 
     def positions(self, params: Sequence[Parameter]) -> Iterator[int | None]:
         """For each argument, the position of the parameter that takes it."""

@@ -32,6 +32,7 @@ class Program:
         self._by_file_name: dict[str, list[str]] = defaultdict(list)
         for path in sorted(self._paths):
             self._by_file_name[posixpath.basename(path)].append(path)
+            self._by_file_name[reads.any_with_suffix(path)].append(path)
         self._functions: dict[tuple[Rules, str], list[Symbol]] = defaultdict(list)
         self._attached: dict[tuple[Rules, str], Table] = defaultdict(dict)
         self._stores: dict[tuple[Rules, str], list[Symbol]] = defaultdict(list)
@@ -106,6 +107,7 @@ class Program:
         return self._read_text(path) if self.exists(path) else None
 
     def files_named(self, name: str) -> Sequence[str]:
+        """`name` is a file's whole name, or a star and a suffix."""
         self.memo.note(reads.file_name(name))
         return self._by_file_name.get(name, ())
 

@@ -23,6 +23,10 @@ def file_name(name: str) -> str:
     return f"name {name}"
 
 
+def any_with_suffix(path: str) -> str:
+    return f"*{posixpath.splitext(path)[1]}"
+
+
 def folder(path: str) -> str:
     return f"folder {path}"
 
@@ -56,7 +60,7 @@ def touched_by_listing(before: Set[str], after: Set[str]) -> set[str]:
     """What adding and removing files touches."""
     keys = {folder(path) for path in folders_of(before) ^ folders_of(after)}
     for path in before ^ after:
-        keys |= {file(path), file_name(posixpath.basename(path))}
+        keys |= {file(path), file_name(posixpath.basename(path)), file_name(any_with_suffix(path))}
     return keys
 
 

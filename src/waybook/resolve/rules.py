@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, Final
 
 from waybook.resolve.facts import Call, Flag, Interface, Kind, Op, Parameter
 from waybook.resolve.program import nearest
-from waybook.resolve.values import FOREIGN, Bindings, Function, Instance, Value
+from waybook.resolve.values import EXTERNAL, FOREIGN, Bindings, Function, Instance, Value
 
 if TYPE_CHECKING:
     from waybook.resolve.evaluator import Evaluator
@@ -35,6 +35,8 @@ class Rules(ABC):
     extensible: ClassVar[bool] = False  # there are `Kind.EXTENSION` definitions
     inherits_overloads: ClassVar[bool] = False  # a method does not hide its ancestors' other overloads
     inherits_constructors: ClassVar[bool] = True
+    separate_types: ClassVar[bool] = False  # a value never hides a type or a module, nor they a value
+    closed_modules: ClassVar[bool] = False  # a nested module does not see the names around it
     mixins: ClassVar[bool] = True  # one base can supply the method that another base declares
     reaches_subclasses: ClassVar[bool] = True  # a call that a class cannot answer may be for a subclass
     overloading: ClassVar[bool] = False  # same-named functions are different functions
@@ -61,6 +63,10 @@ class Rules(ABC):
         """The package whose files share their top-level names and namespaces; None for a module."""
         return None
 
+    def reachable(self, program: Program, symbols: Sequence[Symbol], viewer: Unit) -> Sequence[Symbol]:
+        """Those of a package's same-named definitions that the build lets a file see."""
+        return symbols
+
     def among_namesakes(self, symbols: Sequence[Symbol], viewer: Unit) -> Sequence[Symbol]:
         """Which of a package's same-named definitions a file means: its own, or else the nearest."""
         own = [symbol for symbol in symbols if symbol.unit is viewer]
@@ -85,6 +91,12 @@ class Rules(ABC):
         """`base.name`, as the source writes it in `scope`: the place for unwrapping and for fallbacks."""
         return evaluator.members.of(base, name, scope, types, seen)
 
+    def callee(
+        self, evaluator: Evaluator, call: Call, args: Arguments, scope: Symbol
+    ) -> tuple[Value, Arguments]:
+        """What a call runs, where its arguments decide that; they may gain the receiver in front."""
+        return evaluator.evaluate(call.callee, scope), args
+
     def choose_overloads(
         self, evaluator: Evaluator, function: Function, args: Arguments, bindings: Bindings
     ) -> Sequence[Symbol]:
@@ -105,8 +117,12 @@ class Rules(ABC):
         """What a call can reach by a kind of dispatch that does not go through a receiver's class."""
         return ()
 
+    def dispatch_guesses(self, evaluator: Evaluator, call: Call, scope: Symbol) -> Sequence[Symbol]:
+        """What such a call may reach, where nothing is known of the argument that decides."""
+        return ()
+
     def specialises(self, evaluator: Evaluator, function: Symbol) -> Sequence[Symbol]:
-        """The generic functions that a free function is one case of."""
+        """The generic functions that a function is one case of."""
         return ()
 
     def conforms_to(self, evaluator: Evaluator, cls: Symbol) -> Sequence[Symbol]:
@@ -124,9 +140,17 @@ class Rules(ABC):
         """What a bare name means when neither the file nor the prelude declares it."""
         return ()
 
+    def external_type(self, name: str) -> Value:
+        """A value of an external type, of which only the name is known."""
+        return EXTERNAL
+
     def missing_export(self, evaluator: Evaluator, module: Symbol, name: str) -> Sequence[Symbol]:
         """What `module.name` means when the module does not declare it."""
         return ()
+
+    def sees_inside(self, evaluator: Evaluator, scope: Symbol, module: Symbol) -> bool:
+        """Whether a star import of `module`, written in `scope`, takes in what it hides from others."""
+        return False
 
     def function_member(self, function: Function, name: str) -> Value:
         """`function.name`, where the source does not give the function that member."""
@@ -173,6 +197,14 @@ class Rules(ABC):
     def same_signature(self, evaluator: Evaluator, first: Symbol, second: Symbol) -> bool:
         """Whether two same-named functions would be one, if they were in one scope."""
         return True
+
+    def is_inherited(self, member: Symbol) -> bool:
+        """Whether a bare name in a subclass finds the member, rather than something further out."""
+        return True
+
+    def overridden(self, evaluator: Evaluator, method: Symbol, cls: Symbol) -> Sequence[Symbol] | None:
+        """What `method` takes the place of in `cls`, where one name and signature are not enough."""
+        return None
 
     def can_be_overridden(self, evaluator: Evaluator, method: Symbol) -> bool:
         return not method.flags & Flag.CONSTRUCTOR

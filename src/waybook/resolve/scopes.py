@@ -21,6 +21,7 @@ NOTHING: Final[Found] = ((), None)
 GLOBAL_SCOPE: Final = Import("")
 _HOLDERS: Final = CLASSES - {Kind.OBJECT}
 _VALUES_ONLY: Final = frozenset({Kind.FUNCTION, Kind.MACRO, Kind.VARIABLE, Kind.OBJECT})
+_TYPES_ONLY: Final = MODULES | {Kind.INTERFACE, Kind.ENUM}
 
 
 class Scopes:
@@ -54,6 +55,7 @@ class Scopes:
                 found = self._evaluator.classes.inherited(scope, name, types)
                 if found and not (types and found[0].kind in _VALUES_ONLY):
                     return found, scope
+                continue
             else:
                 found = tuple(s for s in scope.members.get(name, ()) if s.kind is Kind.TYPE_PARAM)
             if found and not (types and rules.shared_scope and found[0].kind in _VALUES_ONLY):
@@ -72,6 +74,8 @@ class Scopes:
         scope: Symbol | None = start
         while scope is not None:
             yield scope
+            if scope.kind in MODULES and scope.unit.rules.closed_modules:
+                return
             if scope.definition.owner is not None and scope.unit.rules.implicit_receiver:
                 owner = self.owner(scope)
                 for outer in self._enclosing(owner) if owner else ():
@@ -80,8 +84,10 @@ class Scopes:
                     yield outer
             scope = scope.parent
 
-    def _in_scope(self, scope: Symbol, name: str, viewer: Unit, types: bool, inside: bool) -> Symbols:
-        hidden = Flag.EXPORT_ONLY if inside else Flag.PRIVATE
+    def _in_scope(
+        self, scope: Symbol, name: str, viewer: Unit, types: bool, inside: bool, hidden: int = 0
+    ) -> Symbols:
+        hidden |= Flag.EXPORT_ONLY if inside else Flag.PRIVATE
         own = scope.own if inside else NO_MEMBERS
         for table in (own, scope.members):
             if name in table:
@@ -95,23 +101,28 @@ class Scopes:
             if opening.flags & hidden:
                 continue
             for opened in self._memo.get(self._target, opening, True) or ():
-                if opened.members is not scope.members and (
-                    found := self._memo.get(self._through_wildcard, opened, name, viewer, types) or ()
-                ):
-                    return found
+                if opened.members is scope.members:
+                    continue
+                left_out = 0 if viewer.rules.sees_inside(self._evaluator, scope, opened) else Flag.NO_WILDCARD
+                if taken := self._memo.get(self._through_wildcard, opened, name, viewer, types, left_out):
+                    return taken
         return ()
 
-    def _through_wildcard(self, module: Symbol, name: str, viewer: Unit, types: bool) -> Symbols:
+    def _through_wildcard(self, module: Symbol, name: str, viewer: Unit, types: bool, hidden: int) -> Symbols:
         self._memo.note(name)
         if module.kind not in MODULES:
-            return self._evaluator.classes.inherited(module, name, types) if module.kind in _HOLDERS else ()
-        if any(symbol.flags & Flag.NO_WILDCARD for symbol in module.members.get(name, ())):
+            found = self._evaluator.classes.inherited(module, name, types) if module.kind in _HOLDERS else ()
+            return tuple(symbol for symbol in found if not symbol.flags & hidden)
+        is_hidden = any(symbol.flags & hidden for symbol in module.members.get(name, ()))
+        if is_hidden and not viewer.rules.separate_types:  # else a hidden module may share a function's name
             return ()
-        return self._in_scope(module, name, viewer, types, inside=False)
+        return self._in_scope(module, name, viewer, types, inside=False, hidden=hidden)
 
     def _seen(self, symbols: Sequence[Symbol], viewer: Unit) -> Sequence[Symbol]:
         if len(symbols) > 1 and viewer.package is not None:
-            return viewer.rules.among_namesakes(symbols, viewer)
+            return viewer.rules.among_namesakes(
+                viewer.rules.reachable(self._program, symbols, viewer), viewer
+            )
         if not symbols or not viewer.rules.shared_scope:
             return symbols
         visible = self.visible_units(viewer)
@@ -182,7 +193,10 @@ class Scopes:
             if symbol.kind is not Kind.ALIAS:
                 found.append(symbol)
             elif (target := self._memo.get(self._target, symbol, types)) is not None:
-                found += target or [symbol]
+                if target or not self._names_other_sort(symbol, types):
+                    found += target or [symbol]
+        if found and found[0].unit.rules.separate_types:
+            found = [s for s in found if s.kind not in (_VALUES_ONLY if types else _TYPES_ONLY)]
         if len(found) > 1:
             found = [s for s in found if s.kind is not Kind.ALIAS] or found
             if types:
@@ -192,6 +206,12 @@ class Scopes:
                 shared = found[0].unit.rules.shared_scope
                 found = [s for s in found if s.kind in _VALUES_ONLY or (s.kind is Kind.CLASS and not shared)]
         return tuple(dict.fromkeys(found))
+
+    def _names_other_sort(self, alias: Symbol, types: bool) -> bool:
+        """Whether it names a value where a type is wanted, or the reverse."""
+        if not alias.unit.rules.separate_types:
+            return False
+        return any(s.kind is not Kind.ALIAS for s in self._memo.get(self._target, alias, not types) or ())
 
     def _target(self, alias: Symbol, types: bool) -> Symbols:
         return self.denote(alias.definition.value, alias.parent or alias, types)

@@ -106,6 +106,11 @@ class SiteLinker:
         reached = self._unit.rules.dispatch_targets(self._evaluator, call, self._scope)
         for target in reached:
             self._edge(target, "calls", dispatch_score(Score.INFERRED, len(reached)), "dispatch")
+        guesses = () if reached else self._unit.rules.dispatch_guesses(self._evaluator, call, self._scope)
+        for target in guesses:
+            self._unresolved(target.name)
+            if len(guesses) <= FEW:
+                self._edge(target, "calls", _guess_score(len(guesses)), "dispatch")
         if outcome.built:
             self._link_built(outcome.built)
         elif not (outcome.choices or reached):
@@ -250,17 +255,21 @@ class SiteLinker:
             if symbol.kind in MODULES or (passed and symbol.kind in CALLABLES and type(value) is Function):
                 continue
             for target in self._evaluator.definitions.reached(symbol, self._unit):
-                if target.flags & Flag.PROPERTY:
+                if target.flags & Flag.PROPERTY and not types:
                     self._link_getter(expr, target)
                 else:
                     self._edge(target, "references", score)
         return value
 
     def _link_getter(self, expr: Expr, getter: Symbol) -> None:
-        receiver = (
-            concrete(self._evaluator.evaluate(expr.base, self._scope)) if type(expr) is Member else None
-        )
-        if type(receiver) is Instance:
+        receiver = None
+        if type(expr) is Member:
+            receiver = concrete(self._evaluator.evaluate(expr.base, self._scope))
+        elif self._unit.rules.implicit_receiver:
+            receiver = concrete(self._evaluator.receiver(self._scope))
+        if self._unit.rules.implicit_receiver and (getter.flags & Flag.STATIC or type(receiver) is SuperOf):
+            self._edge(getter, "calls", Score.SURE, "direct")
+        elif type(receiver) is Instance:
             score = Score.INFERRED if receiver.inferred else Score.SURE
             self._edge(getter, "calls", score, "direct", receiver.cls)
         elif type(receiver) is Union:

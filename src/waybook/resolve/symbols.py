@@ -73,7 +73,7 @@ class Symbol:
         rules, name, joint = self.unit.rules, "", ""
         symbol = self
         while symbol.parent is not None:
-            if namespaces or symbol.kind is not Kind.NAMESPACE:
+            if symbol.kind is not Kind.EXTENSION and (namespaces or symbol.kind is not Kind.NAMESPACE):
                 before = rules.separator_before(symbol)
                 for part in map(as_written, [symbol.name, *reversed(dotted(symbol.definition.owner))]):
                     if part or symbol is self:  # an anonymous class has no name to show
@@ -116,6 +116,7 @@ class Unit:
         defined = [symbol for symbol in listed if not symbol.flags & Flag.PROTOTYPE]
         ids = [""] * len(self.symbols)
         names = {symbol: symbol.qualified_name(namespaces=not self.shares_namespaces) for symbol in listed}
+        self._tell_classes_apart(names)
         suffixes: dict[str, set[str]] = defaultdict(set)
         taken: Counter[str] = Counter()
         for group in (defined, [symbol for symbol in listed if symbol.flags & Flag.PROTOTYPE]):
@@ -127,3 +128,14 @@ class Unit:
                 taken[name] += 1
                 ids[symbol.index] = name if taken[name] == 1 else f"{name}#{taken[name]}"
         return ids
+
+    def _tell_classes_apart(self, names: dict[Symbol, str]) -> None:
+        """Where same-named classes have different suffixes, their members' ids take those in."""
+        suffixes = {s: self.rules.overload_suffix(s) for s in names if s.kind in CLASSES}
+        bare = {names[cls] for cls, suffix in suffixes.items() if not suffix}
+        marked = {
+            cls: names[cls] + suffix for cls, suffix in suffixes.items() if suffix and names[cls] in bare
+        }
+        for symbol in names if marked else ():
+            if symbol.parent in marked:
+                names[symbol] = f"{marked[symbol.parent]}{self.rules.separator}{as_written(symbol.name)}"

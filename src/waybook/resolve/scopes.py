@@ -192,9 +192,10 @@ class Scopes:
         for symbol in symbols:
             if symbol.kind is not Kind.ALIAS:
                 found.append(symbol)
-            elif (target := self._memo.get(self._target, symbol, types)) is not None:
-                if target or not self._names_other_sort(symbol, types):
-                    found += target or [symbol]
+            elif target := self._memo.get(self._target, symbol, types):
+                found += target
+            elif target is not None and not self._names_other_sort(symbol, types):
+                found.append(symbol)
         if found and found[0].unit.rules.separate_types:
             found = [s for s in found if s.kind not in (_VALUES_ONLY if types else _TYPES_ONLY)]
         if len(found) > 1:

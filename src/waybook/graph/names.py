@@ -69,7 +69,7 @@ class Names:
             paths = {file.entity.file_path for file in files}
             return exact or self._named(rest, paths)
         found = self._files(text) if "." in text or "/" in text else []
-        found = found or self._named(text, None) or self._overload(text)
+        found = found or self._named(text, None) or self._overload(text) or self._in_package(text)
         if not found and "/" in text and "operator" not in text:
             raise self._no_file(text)
         return found or self._module(text)
@@ -81,6 +81,16 @@ class Names:
         listed = "".join((bracket + rest).split())
         exact = [stored for stored in named if stored.entity.id.replace(" ", "").endswith(listed)]
         return exact or [stored for stored in named if "(" not in stored.entity.id]
+
+    def _in_package(self, text: str) -> list[Stored]:
+        """`example.com/shop/cart.Total`: the path's end is the folder, or all of it is the root."""
+        path, _, name = text.rpartition("/")
+        package, _, member = name.partition(".")
+        named = self._named(name, None) if path and member else []
+        wanted = f"/{path}/{package}"
+        placed = [(stored, f"/{posixpath.dirname(stored.entity.file_path)}") for stored in named]
+        found = [stored for stored, folder in placed if wanted.endswith(folder) or folder.endswith(wanted)]
+        return found or [stored for stored, folder in placed if folder == "/" and "." in path]
 
     def _inside(self, path: str, base: Path) -> str | None:
         try:

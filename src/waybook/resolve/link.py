@@ -105,7 +105,7 @@ class _StructureLinker:
             family = name
         if symbol.parts is not None:
             family = self._evaluator.scopes.whole(symbol).id
-        self._linked.entities.append(_entity(symbol, kind, span, doc, family))
+        self._linked.entities.append(_entity(symbol, kind, span, doc, rules.family(symbol) or family))
         self._edge(holder, symbol, "contains", span.line_start)
 
     def _has_one_definition(self, function: Symbol) -> bool:

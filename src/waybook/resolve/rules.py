@@ -221,6 +221,10 @@ class Rules(ABC):
         """What joins the name of `symbol` to its owner's."""
         return self.separator
 
+    def family(self, symbol: Symbol) -> str:
+        """What is equal among definitions in several files that one name stands for, as in each build."""
+        return ""
+
     def entity_type(self, symbol: Symbol) -> str:
         """Which of `ENTITY_TYPES` it is. A struct is a class, and a trait an interface."""
         return symbol.kind.value

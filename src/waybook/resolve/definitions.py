@@ -147,7 +147,8 @@ class Definitions:
     def _is_inherited(self, method: Symbol, ancestor: Symbol, cls: Symbol) -> bool:
         holders = self._evaluator.classes.holders(cls, method.name)
         if len(holders) > 1 and cls.unit.rules.inherits_overloads:
-            return method in self.visible_overloads(cls, method.name, None)
+            has_body = ancestor.kind is not Kind.INTERFACE or bool(method.flags & Flag.DEFAULT)
+            return has_body and method in self.visible_overloads(cls, method.name, None)
         return len(holders) > 1 and holders[0][0].cls is ancestor
 
     def _comes_another_way(self, method: Symbol, ancestor: Symbol, cls: Symbol) -> bool:

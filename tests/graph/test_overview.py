@@ -69,6 +69,7 @@ def test_analyses_are_computed_when_first_asked_and_again_only_after_a_change(pr
     project.write(FUNNEL).open().index()
     assert runs == []
     first = project.open().code_important("pagerank")
+    (project.root / "a.py").touch()
     assert (project.open().code_important("pagerank"), len(runs)) == (first, 1)
     (cache,) = (project.root / ".waybook").glob("pagerank*")
     cache.write_bytes(cache.read_bytes()[:-3])

@@ -19,6 +19,7 @@ _NEAR_NAMES: Final = 5
 _IN_FILE: Final = re.compile(r"(?P<file>.*?[^:.]\.[\w+]+):(?!:)(?P<rest>.+)", re.DOTALL)
 # In R a name may hold anything: `print.foo` is no `foo` of print.R. Only `pkg::` or `Class$` comes before it.
 _R_NAME: Final = re.compile(r"(?:(?P<owner>[\w.]+)(?::::?|\$(?=[\w.`])))?`?(?P<name>[^`]+)`?")
+_TYPE_ARGUMENTS: Final = re.compile(r"(?<=\w)(?<!operator)<(?:[^<>]|<[^<>]*>)*>")
 _SCOPES: Final = frozenset(
     {"class", "interface", "enum", "object", "function", "method", "module", "macro", "section"}
 )
@@ -141,6 +142,8 @@ class Names:
             if whole := [s for s in whole if s.entity.language == "r" and _is_r_owner(owner, s.entity)]:
                 return whole
         *qualifiers, name = search.name_parts(text)
+        if "<" in text and not exactly(text):
+            *qualifiers, name = search.name_parts(_TYPE_ARGUMENTS.sub("", text))
         named = exactly(name)
         found = [s for s in named if search.is_qualified_by(s.entity, qualifiers)]
         if found or not qualifiers:

@@ -63,6 +63,8 @@ class Update:
         writer.forget_contents({digest for path in edited if (digest := _digest(before, path))})
         if writer.head_moved or _indexed(before) != _indexed(after):
             self._relate_by_history(listing.head)
+        if edited or linked or writer.head_moved:
+            writer.begin_generation()
         return Changes(self._parsed, linked, sum(path not in after for path in edited))
 
     def _relate_by_history(self, head: str) -> None:

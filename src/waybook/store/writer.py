@@ -28,12 +28,17 @@ class Writer:
         self._database = database
         self._execute = database.connection.execute
         self._insert = database.connection.executemany
-        known = self._execute("SELECT id, head FROM repos WHERE root = ?", (root,)).fetchone()
+        known = self._execute("SELECT id, head, generation FROM repos WHERE root = ?", (root,)).fetchone()
         self.repo: int = known[0] if known else self._execute("SELECT count(*) + 1 FROM repos").fetchone()[0]
-        row = (self.repo, name, root, time.time_ns(), datetime.now(UTC).isoformat(timespec="seconds"), head)
+        generation = known[2] if known else time.time_ns()
+        row = (self.repo, name, root, generation, datetime.now(UTC).isoformat(timespec="seconds"), head)
         self._execute("INSERT OR REPLACE INTO repos VALUES (?, ?, ?, ?, ?, ?)", row)
         self.head_moved = not known or known[1] != head
         self._keys = Keys(self.repo)
+
+    def begin_generation(self) -> None:
+        """Say that the graph differs, so that nothing computed from it is used again."""
+        self._execute("UPDATE repos SET generation = ? WHERE id = ?", (time.time_ns(), self.repo))
 
     def files(self) -> dict[str, FileRow]:
         rows = self._execute(

@@ -1,0 +1,10 @@
+"""Go."""
+
+from __future__ import annotations
+
+from waybook.languages.go.declarations import lower
+from waybook.languages.go.rules import GoRules
+
+RULES = GoRules()
+
+__all__ = ["RULES", "lower"]

@@ -1,0 +1,250 @@
+"""Expressions: names, selectors, calls, conversions and composite literals."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from tree_sitter import Node
+
+from waybook.languages.go.types import BASIC, Types, pointer_to
+from waybook.languages.lowering import first_operand, operands
+from waybook.resolve.facts import (
+    POSITIONAL,
+    Builtin,
+    Call,
+    Def,
+    Expr,
+    Func,
+    Kind,
+    Member,
+    Name,
+    Op,
+    Role,
+    Slot,
+    Typed,
+    last_name,
+)
+
+# The grammar cannot tell `f[T](x)` from `handlers[key](x)`, and calls the parts of both types.
+_IDENTIFIERS: Final = frozenset({"identifier", "type_identifier", "package_identifier"})
+_SELECTORS: Final = {"selector_expression": ("operand", "field"), "qualified_type": ("package", "name")}
+_INDEXES: Final = frozenset({"index_expression", "generic_type", "type_instantiation_expression"})
+NAMES: Final = _IDENTIFIERS | _SELECTORS.keys()
+_INTRINSICS: Final = BASIC | {"append", "cap", "len", "make", "new", "panic"}
+_COMPARISONS: Final = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
+_SHIFTS: Final = frozenset({"<<", ">>"})
+_UNARY: Final = {"*": "pointee", "<-": "element"}
+_MAX_TERMS: Final = 4  # of a sum, looked at to find its type
+
+
+class Expressions(Types):
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self._stores: set[tuple[int, str, Expr, Expr]] = set()
+
+    def passed(self, node: Node | None) -> Expr | None:
+        """A value that is handed on, so that a function in it may be called later."""
+        if node is not None and node.type in NAMES:
+            return self._use(node, Role.USE)
+        if node is not None and node.type in _INDEXES:
+            return self._indexed(node, Role.USE)[0]
+        return self.visit(node)
+
+    def _use(self, node: Node, role: Role) -> Expr | None:
+        if node.type in _IDENTIFIERS:
+            text = self.text(node)
+            if text in self.locals or text == "_":
+                return self.locals.get(text)
+        expr = self._path(node)
+        if expr is None:
+            return None
+        return self.emit(role, expr, node) if role is Role.USE else self.mention(role, expr, node)
+
+    def _path(self, node: Node) -> Expr | None:
+        """A name or a selector, with no step for its last part."""
+        if node.type in _IDENTIFIERS:
+            text = self.text(node)
+            return self.locals[text] if text in self.locals else Name(text)
+        base_field, name_field = _SELECTORS[node.type]
+        base, name = node.child_by_field_name(base_field), self.field_text(node, name_field)
+        if base is not None and base.type in _IDENTIFIERS:
+            text = self.text(base)
+            if text in self.imported and text not in self.locals:
+                return self.from_package(text, name)
+        return Member(self.hold(self.visit(base), node), name)
+
+    def on_identifier(self, node: Node) -> Expr | None:
+        return self._use(node, Role.TOUCH)
+
+    on_type_identifier = on_package_identifier = on_selector_expression = on_qualified_type = on_identifier
+
+    def on_slice_type(self, node: Node) -> Expr | None:
+        return Op("type", (self.type_of(node),))
+
+    on_array_type = on_map_type = on_channel_type = on_function_type = on_slice_type
+    on_struct_type = on_interface_type = on_slice_type
+
+    def on_pointer_type(self, node: Node) -> Expr | None:
+        return Op("pointee", (self.visit(first_operand(node)),))
+
+    def on_parenthesized_expression(self, node: Node) -> Expr | None:
+        return self.visit(first_operand(node))
+
+    on_parenthesized_type = on_type_elem = on_parenthesized_expression
+
+    def on_variadic_argument(self, node: Node) -> Expr | None:
+        return Op("element", (self.visit(first_operand(node)),))
+
+    def on_unary_expression(self, node: Node) -> Expr | None:
+        operator, value = self.field_text(node, "operator"), self.visit_field(node, "operand")
+        if value is None or operator == "&":
+            return pointer_to(value)
+        return Op(_UNARY[operator], (value,)) if operator in _UNARY else value
+
+    def on_binary_expression(self, node: Node) -> Expr | None:
+        """Walks down the left side in a loop, since generated code joins thousands of strings."""
+        is_test = self.field_text(node, "operator") in _COMPARISONS
+        rights: list[Node] = []
+        left: Node | None = node
+        while left is not None and left.type == "binary_expression":
+            rights.append(left)
+            left = left.child_by_field_name("left")
+        terms = [self.visit(left)]
+        for operation in reversed(rights):
+            term = self.visit_field(operation, "right")
+            if term is not None and not is_test and self.field_text(operation, "operator") not in _SHIFTS:
+                terms.append(term)
+        known = () if is_test else tuple([term for term in terms if term is not None][:_MAX_TERMS])
+        return Op("arithmetic", known) if len(known) > 1 else known[0] if known else None
+
+    def on_type_assertion_expression(self, node: Node) -> Expr | None:
+        self.visit_field(node, "operand")
+        return self.field_type(node)
+
+    def on_slice_expression(self, node: Node) -> Expr | None:
+        whole, *bounds = node.named_children
+        value = self.visit(whole)
+        self.visit_all(bounds)
+        return value
+
+    def on_index_expression(self, node: Node) -> Expr | None:
+        return self._indexed(node, Role.TOUCH)[0]
+
+    on_generic_type = on_type_instantiation_expression = on_index_expression
+
+    def _indexed(self, node: Node, role: Role | None) -> tuple[Expr | None, tuple[Expr | None, ...]]:
+        """An element or an instantiation, and what is between the brackets."""
+        base, *keys = operands(node)
+        if node.type == "generic_type":
+            keys = operands(node.child_by_field_name("type_arguments"))
+        if base.type not in NAMES:
+            value = self.visit(base)
+        else:
+            value = self._path(base) if role is None else self._use(base, role)
+        inside = tuple([self.visit(key) for key in keys])
+        return value and Op("subscript", (value, *inside)), inside
+
+    def on_call_expression(self, node: Node) -> Expr | None:
+        callee = node.child_by_field_name("function")
+        args = operands(node.child_by_field_name("arguments"))
+        if callee is not None and callee.type == "identifier":
+            name = self.text(callee)
+            if name in _INTRINSICS and name not in self.locals and name not in self.declared and args:
+                return self._intrinsic(name, args, node)
+        return self._call(callee, args, operands(node.child_by_field_name("type_arguments")), node)
+
+    def on_type_conversion_expression(self, node: Node) -> Expr | None:
+        value = node.child_by_field_name("operand")
+        return self._call(node.child_by_field_name("type"), [value] if value else [], [], node)
+
+    def _call(self, function: Node | None, args: list[Node], given: list[Node], node: Node) -> Expr | None:
+        while function is not None and function.type in ("parenthesized_expression", "parenthesized_type"):
+            function = first_operand(function)
+        if function is None:
+            return None
+        inside = tuple([self.visit(each) for each in given])
+        if function.type in NAMES:
+            callee = self._path(function)
+            # In a chain over several lines, each call is on the line of its name.
+            node = function.child_by_field_name("field") or node
+        elif function.type in _INDEXES:
+            callee, inside = self._indexed(function, self._role_of_indexed_callee(function))
+        else:
+            callee = self.visit(function)
+        values = tuple([self.passed(arg) for arg in args])
+        if type(callee) is Func:
+            return callee.returns  # the calls in a function literal are already this function's
+        if type(callee) is Op and callee.name == "type":
+            return callee.operands[0]
+        type_args = tuple([each and Op("instance", (each,)) for each in inside])
+        return self.emit(Role.CALL, Call(callee, values, type_args=type_args), node)
+
+    def _role_of_indexed_callee(self, node: Node) -> Role | None:
+        """A table of functions is referred to; a generic function is only called."""
+        is_function = self.declared.get(self.text(first_operand(node))) == "function_declaration"
+        return None if is_function else Role.TOUCH
+
+    def _intrinsic(self, name: str, args: list[Node], node: Node) -> Expr | None:
+        first = self.visit(args[0])
+        for arg in args[1:]:
+            self.escape(self.passed(arg), arg)
+        if name == "new":
+            return Op("address", (self.emit(Role.CALL, Call(Op("type", (first,))), node),))
+        if name == "make":
+            return Op("instance", (first,))
+        return first if name == "append" else None
+
+    def on_composite_literal(self, node: Node) -> Expr | None:
+        declared = value = self.field_type(node)
+        if type(declared) is Typed:
+            value = self.emit(Role.CALL, Call(declared, new=True), node)
+        self._fill(declared, node.child_by_field_name("body"))
+        return value
+
+    def _fill(self, holder: Expr | None, body: Node | None) -> None:
+        """Lower the elements of a literal whose type is that of `holder`."""
+        is_container = type(holder) is Builtin
+        for position, element in enumerate(operands(body)):
+            field, key = "", None
+            if element.type == "keyed_element":
+                key = first_operand(element.child_by_field_name("key"))
+                element = element.child_by_field_name("value") or element
+            if key is not None and key.type == "identifier" and not is_container:
+                field = self.text(key)
+                self.mention(Role.TOUCH, Member(holder, field), key)
+            elif key is not None:
+                self._element(key, holder, "key type")
+            elif not is_container:
+                field = f"{POSITIONAL}{position}"
+            if item := first_operand(element):
+                value = self._element(item, holder, "element")
+                if field and item.type in NAMES:
+                    self.store(holder, field, value, item)
+
+    def _element(self, node: Node, holder: Expr | None, part: str) -> Expr | None:
+        if node.type != "literal_value":
+            value = self.passed(node)
+            self.escape(value, node)
+            return value
+        if type(holder) is Builtin and holder.args:
+            elided = holder.args[-1 if part == "element" else 0]
+        else:
+            elided = Op(part, (holder,))
+        if type(elided) is not Builtin:
+            self.mention(Role.CALL, Call(Op("type", (elided,), key=1)), node)
+        self._fill(elided, node)
+        return None
+
+    def store(self, holder: Expr | None, field: str, value: Expr | None, node: Node) -> None:
+        """Note what goes in a field, if it may be a function or a method value."""
+        if holder is None or type(value) is not Slot or self.steps[value.index].role is not Role.USE:
+            return
+        named = self.steps[value.index].expr
+        name = last_name(named)
+        if type(named) is Name and self.declared.get(name, "function_declaration") != "function_declaration":
+            return
+        is_copy = type(named) is Member and name == field and type(named.base) is not Name
+        key = (self.owner, field, holder, named)
+        if not (is_copy or name.isupper() or key in self._stores):
+            self._stores.add(key)
+            self.define(Def(Kind.STORE, field, self.home, type=holder, value=named), node)

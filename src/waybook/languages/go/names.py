@@ -1,0 +1,43 @@
+"""The names that lowering and the rules agree on. No Go program can write those with brackets."""
+
+from __future__ import annotations
+
+import re
+from typing import Final
+
+from waybook.resolve.facts import as_written, block_scoped
+
+# The prelude's classes for the types that Go writes with symbols.
+SLICE: Final = "_slice"
+MAP: Final = "_map"
+CHANNEL: Final = "_chan"
+FUNCTION: Final = "_func"
+RESULTS: Final = "_results"
+EMPTY_STRUCT: Final = "_struct"
+OPAQUE: Final = "_opaque"
+
+ALL_FILES: Final = "<files>"  # the member of a package that stands for the files that an import brings in
+UNNAMED_IMPORT: Final = "<import>"  # only the imported package can say what it is called
+
+_MAJOR_VERSION: Final = re.compile(r"[/.]v\d+$")
+_DECORATION: Final = re.compile(r"^go(?:lang)?-|[-.]go(?:lang)?$")
+
+
+def package_block(name: str) -> str:
+    """The namespace of a package clause. Inside the package, its name means nothing."""
+    return block_scoped(name, 0)
+
+
+def embeds(type_name: str) -> str:
+    """The name under which the types that embed one of that name are indexed."""
+    return f"<embeds {as_written(type_name)}>"
+
+
+def likely_package_name(path: str) -> str:
+    """What convention calls the package at an import path."""
+    last = _MAJOR_VERSION.sub("", path).rpartition("/")[2]
+    return _DECORATION.sub("", last).replace("-", "")
+
+
+def is_exported(name: str) -> bool:
+    return name[:1].isupper()

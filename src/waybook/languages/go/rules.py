@@ -1,0 +1,149 @@
+"""Go's look-up rules."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Final
+
+from waybook.languages.go import builds, conformance, modules, names
+from waybook.languages.go.declarations import lower_prelude
+from waybook.languages.go.operators import OPERATORS
+from waybook.languages.go.selectors import select, structure
+from waybook.resolve import reads
+from waybook.resolve.evaluator import Evaluator
+from waybook.resolve.facts import WILDCARD, Call, Func, Import, Interface, Kind, Member, as_written
+from waybook.resolve.members import Seen
+from waybook.resolve.program import Program
+from waybook.resolve.rules import Rules
+from waybook.resolve.symbols import Symbol, Unit
+from waybook.resolve.values import (
+    EXTERNAL,
+    FOREIGN,
+    Atom,
+    ClassOf,
+    Function,
+    Instance,
+    Shape,
+    Union,
+    Value,
+    concrete,
+    options,
+    store,
+    substitute,
+    union,
+)
+
+# A call through a standard interface is stored once for each target, so a very wide one is left out.
+_MAX_STANDARD_TARGETS: Final = 100
+
+
+class GoRules(Rules):
+    mixins = False
+    reaches_subclasses = False
+    call_method = "_call"
+    operators = OPERATORS
+
+    def prelude(self) -> Interface:
+        return lower_prelude(files(__package__).joinpath("prelude.go").read_bytes()).interface
+
+    def package_of(self, path: str, interface: Interface) -> str:
+        """Within a folder, each package clause is a namespace."""
+        return posixpath.dirname(path)
+
+    def find_module(self, program: Program, importer: Unit, spec: str) -> Symbol | None:
+        return modules.find(program, importer, spec)
+
+    def among_namesakes(self, symbols: Sequence[Symbol], viewer: Unit) -> Sequence[Symbol]:
+        """A call reaches the function of each build. A type or a variable is that of the likeliest."""
+        twins = builds.built_with(symbols, viewer)
+        return twins if twins[0].kind is Kind.FUNCTION else twins[:1]
+
+    def undeclared(self, evaluator: Evaluator, name: str, viewer: Unit) -> Sequence[Symbol]:
+        """An import that has no name of its own, or else something from an external dot import."""
+        if viewer.external:
+            return list(filter(None, [modules.standard_package(evaluator.program, self, name)]))
+        own, outside = viewer.symbols[1].own, []
+        evaluator.memo.note(reads.includes(viewer.path))
+        evaluator.memo.note(WILDCARD)
+        for symbol in (*own.get(names.UNNAMED_IMPORT, ()), *own.get(WILDCARD, ())):
+            assert type(path := symbol.definition.value) is Import
+            package = evaluator.scopes.module(path.spec, viewer)
+            if symbol.kind is Kind.ALIAS and package and as_written(package.name) == name:
+                return (package,)
+            if package is None or (package.unit.external and symbol.kind is Kind.OPEN):
+                outside.append(symbol)
+        # An external package can be called anything, whatever its path.
+        return evaluator.program.preludes[self].root.members["_external"] if outside else ()
+
+    def missing_export(self, evaluator: Evaluator, module: Symbol, name: str) -> Sequence[Symbol]:
+        if name != names.ALL_FILES:
+            return ()
+        return [unit.root for unit in modules.files_of(evaluator.program, module)]
+
+    def member(
+        self, evaluator: Evaluator, base: Value, name: str, scope: Symbol, types: bool, seen: Seen
+    ) -> Value:
+        if type(base) is Union:
+            return union(self.member(evaluator, option, name, scope, types, seen) for option in base.options)
+        known = concrete(base.instance if type(base) is ClassOf else base)
+        if type(known) is Instance and not types:
+            return _selected(evaluator, known, name, scope, seen)
+        value = evaluator.members.of(base, name, scope, types, seen)
+        if types and type(value) is not ClassOf:
+            # Its name is kept, to compare signatures by.
+            return ClassOf(Instance(evaluator.prelude_class(names.OPAQUE, scope), (Shape((name,), ()),)))
+        return value
+
+    def dispatch_targets(self, evaluator: Evaluator, call: Call, scope: Symbol) -> Sequence[Symbol]:
+        """A standard or anonymous interface is no entity, so no stored edge leads to its implementations."""
+        callee = call.callee
+        if type(callee) is not Member:
+            return ()
+        found: list[Symbol] = []
+        for receiver in options(concrete(evaluator.evaluate(callee.base, scope))):
+            if type(receiver) is Atom and callee.name == "Error" and not call.args:
+                receiver = Instance(evaluator.prelude_class("error", scope))
+            if type(receiver) is Instance and (interface := _unlisted(evaluator, receiver.cls, callee.name)):
+                found += conformance.implementations(evaluator, interface, callee.name)
+        return found if len(found) <= _MAX_STANDARD_TARGETS else ()
+
+    def conforms_to(self, evaluator: Evaluator, cls: Symbol) -> Sequence[Symbol]:
+        return conformance.interfaces_of(evaluator, cls)
+
+    def implementing(self, evaluator: Evaluator, cls: Symbol, name: str) -> Sequence[Symbol]:
+        return conformance.concrete_methods(evaluator, cls, name)
+
+    def can_be_overridden(self, evaluator: Evaluator, method: Symbol) -> bool:
+        """A method only hides an embedded one: calls on the embedded value never reach it."""
+        return False
+
+    def external_result(self, call: Call) -> Value:
+        """Only generic code can hand back a value of one of the repository's own types."""
+        return FOREIGN if call.type_args or any(type(arg) is Func for arg in call.args) else EXTERNAL
+
+
+def _selected(evaluator: Evaluator, instance: Instance, name: str, scope: Symbol, seen: Seen) -> Value:
+    classes = evaluator.classes
+    selection = select(evaluator, instance.cls, name)
+    if selection is None:
+        if instance.cls.name == names.OPAQUE and instance.args and type(instance.args[0]) is not Shape:
+            return FOREIGN
+        return EXTERNAL if classes.lineage(structure(evaluator, instance.cls).cls).open else None
+    holder = classes.holder_for(instance, selection.holder)
+    symbols = tuple(builds.built_with(selection.symbols, scope.unit))
+    if seen is not None:
+        seen += symbols
+    if symbols[0].kind is Kind.FUNCTION:
+        return Function(symbols, instance, holder, selection.interface)
+    return store(substitute(evaluator.declared_value(symbols[0]), classes.bindings(holder)))
+
+
+def _unlisted(evaluator: Evaluator, cls: Symbol, name: str) -> Symbol | None:
+    """The interface that a method is called through, if it or the method is no entity."""
+    selection = select(evaluator, cls, name)
+    if selection is None:
+        return cls if cls.kind is Kind.INTERFACE and not cls.unit.external else None
+    interface = selection.interface
+    return None if interface and interface.can_be_entity and selection.symbols[0].can_be_entity else interface

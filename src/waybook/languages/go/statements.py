@@ -1,0 +1,152 @@
+"""Statements, and the block scopes of local variables. A variable keeps the type that it starts with."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Final
+
+from tree_sitter import Node
+
+from waybook.languages.go.expressions import NAMES, Expressions
+from waybook.languages.go.types import BASIC, type_inside
+from waybook.languages.lowering import Locals, has_token, operands
+from waybook.resolve.facts import Expr, Func, Member, Name, Op, Role, Slot, Typed
+
+_CALLS: Final = frozenset({"call_expression", "type_conversion_expression", "parenthesized_expression"})
+
+
+class Statements(Expressions):
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self._block: set[str] = set()  # the names declared in the innermost block
+        self._hidden: Locals = {}  # what they meant outside it
+
+    @contextmanager
+    def block(self) -> Iterator[None]:
+        outer = self._block, self._hidden
+        self._block, self._hidden = set(), {}
+        yield
+        for name in self._block:
+            del self.locals[name]
+        self.locals.update(self._hidden)
+        self._block, self._hidden = outer
+
+    def bind(self, name: str, value: Expr | None) -> None:
+        if name not in self._block:
+            self._block.add(name)
+            if name in self.locals:
+                self._hidden[name] = self.locals[name]
+        self.locals[name] = value
+
+    def declare(self, name: str, value: Expr | None, node: Node) -> None:
+        if name in ("", "_"):
+            return
+        if type(value) is Typed and type(value.target) is Name and value.target.name in BASIC:
+            value = value if value.target.name in self.declared else None  # it has no methods
+        if type(value) is Slot and self.steps[value.index].role is Role.USE:
+            self.bind(name, Op("variable", (value,)))
+        else:
+            self.bind(name, value if type(value) is Func else self.hold(value, node))
+
+    def values(self, nodes: Sequence[Node], count: int) -> list[Expr | None]:
+        """What each of `count` variables gets."""
+        values = [self.passed(node) for node in nodes]
+        if len(values) == 1 and count > 1 and values[0] is not None and nodes[0].type in _CALLS:
+            return [Op("result", (values[0],), position) for position in range(count)]
+        return [*values, *[None] * count][:count]
+
+    def lower_body(self, node: Node) -> None:
+        """A function's statements are in the same block as its parameters."""
+        if body := node.child_by_field_name("body"):
+            self.visit_children(body)
+
+    def on_func_literal(self, node: Node) -> Expr:
+        heading = self.function_heading(node)
+        with self.block():
+            for param in (*heading.params, *heading.results):
+                self.declare(param.name, type_inside(param), node)
+            self.lower_body(node)
+        return heading.type
+
+    def on_block(self, node: Node) -> None:
+        with self.block():
+            self.visit_children(node)
+
+    on_if_statement = on_for_statement = on_expression_switch_statement = on_block
+    on_expression_case = on_default_case = on_communication_case = on_block
+
+    def on_short_var_declaration(self, node: Node) -> None:
+        targets = operands(node.child_by_field_name("left"))
+        right = node.child_by_field_name("right")
+        sources = operands(right) if right is None or right.type == "expression_list" else [right]
+        self._bind_all(targets, self.values(sources, len(targets)), node)
+
+    def _bind_all(self, targets: list[Node], values: Sequence[Expr | None], node: Node) -> None:
+        for target, value in zip(targets, values, strict=False):
+            name = self.text(target)
+            if name in self._block:
+                self._reassign(name)
+            else:
+                self.declare(name, value, node)
+
+    def _reassign(self, name: str) -> None:
+        """The function that a variable started with is now only one of those that it may hold."""
+        value = self.locals.get(name)
+        if type(value) is Op and value.name == "variable":
+            self.locals[name] = Op("stored", value.operands)
+
+    def on_receive_statement(self, node: Node) -> None:
+        if has_token(node, ":="):
+            self.on_short_var_declaration(node)
+        else:
+            self.visit_children(node)
+
+    def on_range_clause(self, node: Node) -> None:
+        sequence = self.hold(self.passed(node.child_by_field_name("right")), node)
+        targets = operands(node.child_by_field_name("left"))
+        if has_token(node, ":="):
+            self._bind_all(targets, [sequence and Op("range", (sequence,), n) for n in (0, 1)], node)
+        else:
+            self.visit_all(targets)
+
+    def on_assignment_statement(self, node: Node) -> None:
+        targets = operands(node.child_by_field_name("left"))
+        values = self.values(operands(node.child_by_field_name("right")), len(targets))
+        for target, value in zip(targets, values, strict=True):
+            if target.type == "identifier" and (name := self.text(target)) in self.locals:
+                self._reassign(name)
+                if type(value) is Op and value.name == "address":
+                    self.escape(value, node)  # the variable keeps its declared type, and loses sight of it
+                continue
+            place = self.visit(target)
+            self.escape(value, node)
+            if target.type in NAMES and type(place) is Slot:
+                field = self.steps[place.index].expr
+                if type(field) is Member:
+                    self.store(field.base, field.name, value, node)
+
+    def on_return_statement(self, node: Node) -> None:
+        for results in operands(node):
+            for result in operands(results):
+                self.escape(self.passed(result), result)
+
+    def on_send_statement(self, node: Node) -> None:
+        self.visit_field(node, "channel")
+        self.escape(self.passed(node.child_by_field_name("value")), node)
+
+    def on_type_switch_statement(self, node: Node) -> None:
+        with self.block():
+            self.visit_field(node, "initializer")
+            value = self.visit_field(node, "value")
+            alias = self.field_text(node, "alias")
+            for case in operands(node):
+                if case.type in ("type_case", "default_case"):
+                    self._type_case(case, alias, value)
+
+    def _type_case(self, case: Node, alias: str, value: Expr | None) -> None:
+        listed = [node for node in case.children_by_field_name("type") if node.is_named]
+        types = [self.type_of(node) for node in listed if self.text(node) != "nil"]
+        with self.block():
+            self.declare(alias, types[0] if len(listed) == len(types) == 1 else value, case)
+            self.visit_all([child for child in case.named_children if child not in listed])

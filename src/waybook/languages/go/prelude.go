@@ -118,10 +118,6 @@ func (*File) Name() string
 func (*File) Sync() error
 func (*File) Stat() (FileInfo, error)
 func (*File) Readdir(n int) ([]FileInfo, error)
-func Open(name string) (*File, error)
-func Stat(name string) (FileInfo, error)
-func Lstat(name string) (FileInfo, error)
-func ReadDir(name string) ([]DirEntry, error)
 
 package bytes
 
@@ -180,8 +176,6 @@ type Context interface {
 	Value(key any) any
 }
 
-func Background() Context
-func TODO() Context
 func WithValue(parent Context, key, value any) Context
 func WithCancel(parent Context) (Context, context.CancelFunc)
 func WithTimeout(parent Context, timeout time.Duration) (Context, context.CancelFunc)
@@ -256,10 +250,6 @@ type PacketConn interface {
 	WriteTo(p []byte, addr Addr) (int, error)
 }
 
-func Dial(network, address string) (Conn, error)
-func Listen(network, address string) (Listener, error)
-func Pipe() (Conn, Conn)
-
 package http
 
 type Handler interface{ ServeHTTP(w ResponseWriter, r *Request) }
@@ -279,7 +269,24 @@ type Server struct{ Handler Handler }
 func (*Request) Context() context.Context
 func (*Client) Do(r *Request) (*Response, error)
 func (*Client) Get(url string) (*Response, error)
-func Get(url string) (*Response, error)
+
+package testing
+
+type TB interface {
+	Error(args ...any)
+	Errorf(format string, args ...any)
+	Fatal(args ...any)
+	Fatalf(format string, args ...any)
+	Log(args ...any)
+	Logf(format string, args ...any)
+	Fail()
+	FailNow()
+	Failed() bool
+	Helper()
+	Name() string
+	Cleanup(f func())
+	private()
+}
 
 package sync
 

@@ -21,7 +21,6 @@ from waybook.resolve.symbols import Symbol, Unit
 from waybook.resolve.values import (
     EXTERNAL,
     FOREIGN,
-    Atom,
     ClassOf,
     Function,
     Instance,
@@ -68,7 +67,8 @@ class GoRules(Rules):
         evaluator.memo.note(reads.includes(viewer.path))
         evaluator.memo.note(WILDCARD)
         for symbol in (*own.get(names.UNNAMED_IMPORT, ()), *own.get(WILDCARD, ())):
-            assert type(path := symbol.definition.value) is Import
+            path = symbol.definition.value
+            assert type(path) is Import
             package = evaluator.scopes.module(path.spec, viewer)
             if symbol.kind is Kind.ALIAS and package and as_written(package.name) == name:
                 return (package,)
@@ -103,8 +103,6 @@ class GoRules(Rules):
             return ()
         found: list[Symbol] = []
         for receiver in options(concrete(evaluator.evaluate(callee.base, scope))):
-            if type(receiver) is Atom and callee.name == "Error" and not call.args:
-                receiver = Instance(evaluator.prelude_class("error", scope))
             if type(receiver) is Instance and (interface := _unlisted(evaluator, receiver.cls, callee.name)):
                 found += conformance.implementations(evaluator, interface, callee.name)
         return found if len(found) <= _MAX_STANDARD_TARGETS else ()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from waybook.languages.go import names
+from waybook.languages.go import builds, names
 from waybook.languages.go.selectors import Selection, is_interface, method_names, select
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Flag, Kind, Passing
@@ -79,16 +79,24 @@ def _implementations(evaluator: Evaluator, interface: Symbol, name: str) -> Symb
 
 def concrete_methods(evaluator: Evaluator, cls: Symbol, name: str) -> Symbols:
     """What `cls` runs under that name, unless it only passes the call to an embedded interface."""
-    selection = select(evaluator, cls, name)
+    selection = _in_own_build(evaluator, cls, name)
     if selection is None or selection.interface is not None:
         return ()
     return tuple(s for s in selection.symbols if s.kind is Kind.FUNCTION and s.can_be_entity)
 
 
+def _in_own_build(evaluator: Evaluator, cls: Symbol, name: str) -> Selection | None:
+    """A type's twin in another build may have other methods, or the same with other signatures."""
+    selection = select(evaluator, cls, name)
+    if selection is None or len(selection.symbols) == 1:
+        return selection
+    return selection._replace(symbols=tuple(builds.built_with(selection.symbols, cls.unit)))
+
+
 def _implements(evaluator: Evaluator, cls: Symbol, interface: Symbol) -> bool:
     chosen: Bindings = {}
     for name in sorted(method_names(evaluator, interface)):
-        given, wanted = select(evaluator, cls, name), select(evaluator, interface, name)
+        given, wanted = _in_own_build(evaluator, cls, name), select(evaluator, interface, name)
         if (
             given is None
             or wanted is None

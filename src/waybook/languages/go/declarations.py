@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Final
 
-import tree_sitter_go
-from tree_sitter import Language, Node
+from tree_sitter import Node
 
-from waybook.languages import recovery
-from waybook.languages.go import builds, names
+from waybook.languages.go import builds, names, parsing
 from waybook.languages.go.statements import Statements
 from waybook.languages.go.types import LITERAL_KINDS, type_inside
 from waybook.languages.lowering import first_operand, last_line_of, line_of, operands
@@ -35,24 +32,20 @@ from waybook.resolve.facts import (
     block_scoped,
 )
 
-_GRAMMAR: Final = Language(tree_sitter_go.language())
-_TOP_LEVEL: Final = re.compile(rb"^(?://.*\n)*(?:func|type|var|const|import)\b", re.MULTILINE)
-# The grammar wants a type after `new`. Under another name, it takes an expression too.
-_NEW_VALUE: Final = re.compile(rb"\bnew(?=\((?![*(]*(?:\[|<-|(?:map|chan|func|struct|interface)\b)))")
 _UNREACHABLE: Final = frozenset({"_", "init"})
 
 
 def lower(source: bytes, suffix: str) -> Facts:
-    statements = recovery.Statements(_GRAMMAR, _NEW_VALUE.sub(b"NEW", source), _TOP_LEVEL)
-    file = _File(source)
-    file.lower(statements.nodes)
-    return file.facts("go", statements.problem, [path for _, path, _ in file.imports])
+    parsed = parsing.parse(source)
+    file = _File(source, parsed.receivers or {})
+    file.lower(parsed.nodes)
+    return file.facts("go", parsed.problem, [f"{name} {path}" for name, path, _ in file.imports])
 
 
 def lower_prelude(source: bytes) -> Facts:
     """The predeclared names come first, and each package clause starts a standard package."""
-    file = _File(source)
-    for node in recovery.Statements(_GRAMMAR, source, _TOP_LEVEL).nodes:
+    file = _File(source, {})
+    for node in parsing.parse(source).nodes:
         if node.type == "package_clause":
             file.open_package(node)
         else:
@@ -66,9 +59,10 @@ def _specs(declaration: Node) -> list[Node]:
 
 
 class _File(Statements):
-    def __init__(self, source: bytes) -> None:
+    def __init__(self, source: bytes, receivers: dict[int, Node | None]) -> None:
         super().__init__(source)
-        self.imports: list[tuple[str, str, Node]] = []  # the name, the path, and where it is written
+        self._receivers = receivers
+        self.imports: list[tuple[str, str, Node]] = []  # any name, the path, and where it is written
         self._local_types = 0
 
     def lower(self, nodes: list[Node]) -> None:
@@ -80,10 +74,10 @@ class _File(Statements):
                 self.declared[self.field_text(node, "name")] = node.type
             elif node.type in ("var_declaration", "const_declaration", "type_declaration"):
                 self.declared |= {self.text(n): node.type for s in _specs(node) for n in self.names_in(s)}
-        self.visit_all([node for node in nodes if node.type.endswith("_declaration") or node.is_error])
+        self.visit_all([node for node in nodes if node.type.endswith("_declaration")])
         for name, path, node in self.imports:
             # Edges go to the files whose names are used, and not to the whole of every package.
-            for member in self.imported.get(name) or (names.ALL_FILES,):
+            for member in self.imported[name or names.likely_package_name(path)] or (names.ALL_FILES,):
                 self.emit(Role.IMPORT, Member(Import(path), member), node)
 
     def open_package(self, clause: Node | None) -> None:
@@ -98,11 +92,10 @@ class _File(Statements):
         name, path = self.field_text(node, "name"), self.field_text(node, "path")[1:-1]
         if not path:
             return
-        if name != "_":
-            kind, bound = (Kind.OPEN, WILDCARD) if name == "." else (Kind.ALIAS, name or names.UNNAMED_IMPORT)
+        if name not in ("", "_"):  # with no name, only the imported package can say what it is called
+            kind, bound = (Kind.OPEN, WILDCARD) if name == "." else (Kind.ALIAS, name)
             self.define(Def(kind, bound, self.package, Flag.FILE_LOCAL, value=Import(path)), node)
-        name = name or names.likely_package_name(path)
-        self.imported.setdefault(name, {})
+        self.imported.setdefault(name or names.likely_package_name(path), {})
         self.imports.append((name, path, node))
 
     @property
@@ -123,7 +116,7 @@ class _File(Statements):
         if self._is_local:
             return
         name = self.field_text(node, "name")
-        receiver = first_operand(node.child_by_field_name("receiver"))
+        receiver = first_operand(node.child_by_field_name("receiver") or self._receivers.get(node.start_byte))
         function = Def(Kind.FUNCTION, name, self.package, 0 if receiver else self._flags(name))
         signature = self.heading(node, node.child_by_field_name("body"))
         with self._top_level(self.define(function, node, signature, self.doc(node))):
@@ -144,13 +137,12 @@ class _File(Statements):
     def _take_receiver(self, receiver: Node, method: Def) -> None:
         node, pointer = receiver.child_by_field_name("type"), 0
         while node is not None and node.type in ("pointer_type", "parenthesized_type"):
-            node, pointer = first_operand(node), pointer + (node.type == "pointer_type")
+            pointer += node.type == "pointer_type"
+            node = first_operand(node)
         given: list[Node] = []
         if node is not None and node.type == "generic_type":
-            node, given = (
-                node.child_by_field_name("type"),
-                operands(node.child_by_field_name("type_arguments")),
-            )
+            given = operands(node.child_by_field_name("type_arguments"))
+            node = node.child_by_field_name("type")
         method.owner = owner = Name(self.text(node))
         # A method gives its own names to its type's parameters.
         args = tuple(Op("type parameter", (owner,), position) for position in range(len(given)))
@@ -242,7 +234,9 @@ class _File(Statements):
                 for value in own:
                     self.escape(value, spec)
                 values += own
-        types = [declared] * len(indexes) if declared else [self.inline(value) for value in values]
+        types: list[Expr | None] = (
+            [declared for _ in indexes] if declared else [self.inline(value) for value in values]
+        )
         for index, each in zip(indexes, types, strict=False):
             self.defs[index].type = each if declared or each is None else Op("stored", (each,))
             self.defs[index].flags |= Flag.WRAPS if type(each) is Func else 0

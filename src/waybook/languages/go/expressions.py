@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from waybook.languages.go.types import BASIC, Types, pointer_to
@@ -169,9 +170,12 @@ class Expressions(Types):
             node = function.child_by_field_name("field") or node
         elif function.type in _INDEXES:
             callee, inside = self._indexed(function, self._role_of_indexed_callee(function))
+            callee = replace(callee, name="called subscript") if type(callee) is Op else None
         else:
             callee = self.visit(function)
         values = tuple([self.passed(arg) for arg in args])
+        if len(args) == 1 and args[0].type == "call_expression" and values[0] is not None:
+            values = (Op("result", values, 0),)  # as in `Must(open())`
         if type(callee) is Func:
             return callee.returns  # the calls in a function literal are already this function's
         if type(callee) is Op and callee.name == "type":

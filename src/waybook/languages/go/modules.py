@@ -191,13 +191,13 @@ def _may_be_root(program: Program, importer: Unit, root: Root, package: Symbol, 
             return False
     elif not is_named_so and root.path.partition("/")[0] in _FORGES and root.path.count("/") < 2:
         return False  # an account, and not one of its repositories
-    if any(spec in imports_of(program, unit) for unit in files_of(program, package)):
+    if any(path == spec for unit in files_of(program, package) for _, path in imports_of(program, unit)):
         return False  # a wrapper, named after what it wraps
-    below = (path for path in imports_of(program, importer) if path.startswith(f"{root.path}/"))
+    below = (path for _, path in imports_of(program, importer) if path.startswith(f"{root.path}/"))
     return is_named_so or all(program.has_folder(_join(root.folder, p[len(root.path) + 1 :])) for p in below)
 
 
-def imports_of(program: Program, unit: Unit) -> list[str]:
-    """The paths that a file imports. Noting them covers its imports' definitions too."""
+def imports_of(program: Program, unit: Unit) -> list[tuple[str, str]]:
+    """The name, if it is given one, and the path of each import."""
     program.memo.note(reads.includes(unit.path))
-    return unit.interface.includes
+    return [entry.partition(" ")[::2] for entry in unit.interface.includes]

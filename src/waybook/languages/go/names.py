@@ -17,7 +17,6 @@ EMPTY_STRUCT: Final = "_struct"
 OPAQUE: Final = "_opaque"
 
 ALL_FILES: Final = "<files>"  # the member of a package that stands for the files that an import brings in
-UNNAMED_IMPORT: Final = "<import>"  # only the imported package can say what it is called
 
 _MAJOR_VERSION: Final = re.compile(r"[/.]v\d+$")
 _DECORATION: Final = re.compile(r"^go(?:lang)?-|[-.]go(?:lang)?$")

@@ -20,9 +20,11 @@ from waybook.resolve.values import (
     Function,
     Instance,
     Value,
+    Var,
     concrete,
     qualify,
     store,
+    substitute,
     weaken,
 )
 
@@ -59,11 +61,16 @@ def _element(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value
 
 def _subscript(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value:
     """An element, or a generic function or type given its arguments."""
-    if type(value) is Function:
-        return value
-    if type(value) is not ClassOf:
+    if type(value) is Function and op.name == "called subscript":
+        return value  # the call has the arguments
+    if type(value) is not ClassOf and type(value) is not Function:
         return _element(evaluator, value, op, scope)
     args = tuple(instance_of(evaluator.evaluate(arg, scope)) for arg in op.operands[1:])
+    if isinstance(value, Function):
+        params = zip(evaluator.classes.type_params(value.symbols[0]), args, strict=False)
+        return substitute(
+            evaluator.calls.signature_of(value), {p.key: a for p, a in params if type(p) is Var}
+        )
     return ClassOf(replace(value.instance, args=args)) if type(value.instance) is Instance else value
 
 
@@ -121,6 +128,7 @@ def _variable(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
 OPERATORS: Final[dict[str, Operator]] = {
     "address": lambda evaluator, op, scope: qualify(evaluator.evaluate(op.operands[0], scope), 1),
     "arithmetic": _arithmetic,
+    "called subscript": for_each_option(_subscript),
     "container": lambda evaluator, op, scope: _container(
         evaluator, evaluator.evaluate(op.operands[0], scope)
     ),

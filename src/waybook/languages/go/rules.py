@@ -11,9 +11,8 @@ from waybook.languages.go import builds, conformance, modules, names
 from waybook.languages.go.declarations import lower_prelude
 from waybook.languages.go.operators import OPERATORS
 from waybook.languages.go.selectors import select, structure
-from waybook.resolve import reads
 from waybook.resolve.evaluator import Evaluator
-from waybook.resolve.facts import WILDCARD, Call, Func, Import, Interface, Kind, Member, as_written
+from waybook.resolve.facts import Call, Func, Interface, Kind, Member, as_written
 from waybook.resolve.members import Seen
 from waybook.resolve.program import Program
 from waybook.resolve.rules import Rules
@@ -63,17 +62,13 @@ class GoRules(Rules):
         """An import that has no name of its own, or else something from an external dot import."""
         if viewer.external:
             return list(filter(None, [modules.standard_package(evaluator.program, self, name)]))
-        own, outside = viewer.symbols[1].own, []
-        evaluator.memo.note(reads.includes(viewer.path))
-        evaluator.memo.note(WILDCARD)
-        for symbol in (*own.get(names.UNNAMED_IMPORT, ()), *own.get(WILDCARD, ())):
-            path = symbol.definition.value
-            assert type(path) is Import
-            package = evaluator.scopes.module(path.spec, viewer)
-            if symbol.kind is Kind.ALIAS and package and as_written(package.name) == name:
-                return (package,)
-            if package is None or (package.unit.external and symbol.kind is Kind.OPEN):
-                outside.append(symbol)
+        outside = False
+        for given, path in modules.imports_of(evaluator.program, viewer):
+            if given in ("", "."):
+                package = evaluator.scopes.module(path, viewer)
+                if package and not given and as_written(package.name) == name:
+                    return (package,)
+                outside = outside or package is None or (given == "." and package.unit.external)
         # An external package can be called anything, whatever its path.
         return evaluator.program.preludes[self].root.members["_external"] if outside else ()
 
@@ -116,6 +111,9 @@ class GoRules(Rules):
     def can_be_overridden(self, evaluator: Evaluator, method: Symbol) -> bool:
         """A method only hides an embedded one: calls on the embedded value never reach it."""
         return False
+
+    def entity_type(self, symbol: Symbol) -> str:
+        return "type" if symbol.kind is Kind.CLASS and symbol.definition.type else symbol.kind.value
 
     def external_result(self, call: Call) -> Value:
         """Only generic code can hand back a value of one of the repository's own types."""

@@ -125,6 +125,18 @@ def test_a_method_is_found_as_go_writes_it(book, name):
     assert book.code_entity(name).id == "store/store.go:Disk.Save"
 
 
+def test_a_name_can_start_with_its_import_path(project):
+    source = "package cart\n\nfunc Total() {}\n"
+    book = project.write({"old/cart/a.go": source, "new/cart/a.go": source}).open()
+    assert book.code_entity("example.com/shop/old/cart.Total").id == "old/cart/a.go:Total"
+
+
+def test_build_twins_go_by_one_name(project):
+    files = {f"a_{system}.go": "package a\n\nfunc open() {}\n" for system in ("linux", "windows")}
+    book = project.write({**files, "a.go": "package a\n\nfunc Open() { open() }\n"}).open()
+    assert {edge.to for edge in book.code_callers("open").edges} == {"a_linux.go:open", "a_windows.go:open"}
+
+
 def test_a_promoted_method_is_found_through_the_type_that_embeds_it(book):
     assert book.code_entity("Disk.Flush").id == "store/store.go:Base.Flush"
 
@@ -176,3 +188,8 @@ def test_an_edit_to_go_mod_or_to_a_package_name_moves_the_calls(project):
     assert edges(book, "calls") == {("main", "Print")}
     project.write({"v/v.go": "package letters\n\nfunc Print() {}\n"})
     assert edges(book, "calls") == set()
+
+
+def test_a_file_need_not_end_in_a_line_break(project):
+    book = project.write({"a.go": b"package a\ntype Lamp struct{}"}).open()
+    assert (book.code_entity("Lamp").line_end, book.status().problems) == (2, [])

@@ -27,7 +27,7 @@ def _interfaces_of(evaluator: Evaluator, cls: Symbol) -> Symbols:
         interface
         for name in sorted(own)
         for interface, wanted in evaluator.memo.get(_filed_under, evaluator, cls.unit.rules, name) or ()
-        if wanted <= own and _implements(evaluator, cls, interface)
+        if wanted <= own and _implements(evaluator, cls, interface, {})
     )
 
 
@@ -58,12 +58,14 @@ def _with_embedders(evaluator: Evaluator, classes: Iterable[Symbol], kind: Kind)
                     pending.append(mark.parent)
 
 
-def implementations(evaluator: Evaluator, interface: Symbol, name: str) -> Symbols:
-    """The methods that a call through an interface can run."""
+def implementations(evaluator: Evaluator, interface: Instance, name: str) -> Symbols:
+    """The methods that a call through an interface, with its type arguments, can run."""
     return evaluator.memo.get(_implementations, evaluator, interface, name) or ()
 
 
-def _implementations(evaluator: Evaluator, interface: Symbol, name: str) -> Symbols:
+def _implementations(evaluator: Evaluator, receiver: Instance, name: str) -> Symbols:
+    interface, given = receiver.cls, evaluator.classes.bindings(receiver)
+    given = {key: arg for key, arg in given.items() if arg is not None}
     methods = evaluator.program.functions(interface.unit.rules, name)
     owners = (evaluator.scopes.owner(method) for method in methods if method.definition.owner)
     wanted = method_names(evaluator, interface)
@@ -72,7 +74,7 @@ def _implementations(evaluator: Evaluator, interface: Symbol, name: str) -> Symb
     if wanted != {name}:  # a type may have only this method, and be embedded in one that has the rest
         candidates = _with_embedders(evaluator, candidates, Kind.CLASS)
     for cls in candidates if wanted else ():
-        if wanted <= method_names(evaluator, cls) and _implements(evaluator, cls, interface):
+        if wanted <= method_names(evaluator, cls) and _implements(evaluator, cls, interface, dict(given)):
             found.update(dict.fromkeys(concrete_methods(evaluator, cls, name)))
     return tuple(found)
 
@@ -93,8 +95,7 @@ def _in_own_build(evaluator: Evaluator, cls: Symbol, name: str) -> Selection | N
     return selection._replace(symbols=tuple(builds.built_with(selection.symbols, cls.unit)))
 
 
-def _implements(evaluator: Evaluator, cls: Symbol, interface: Symbol) -> bool:
-    chosen: Bindings = {}
+def _implements(evaluator: Evaluator, cls: Symbol, interface: Symbol, chosen: Bindings) -> bool:
     for name in sorted(method_names(evaluator, interface)):
         given, wanted = _in_own_build(evaluator, cls, name), select(evaluator, interface, name)
         if (

@@ -231,7 +231,7 @@ class _File(Statements):
         for position, index in enumerate(indexes if in_turn else indexes[: len(sources)][:1]):
             with self._top_level(index):
                 own = self.values([sources[position]], 1 if in_turn else len(indexes))
-                for value in own:
+                for value in own if self.defs[index].name != "_" else ():
                     self.escape(value, spec)
                 values += own
         types: list[Expr | None] = (

@@ -150,7 +150,8 @@ class Expressions(Types):
         args = operands(node.child_by_field_name("arguments"))
         if callee is not None and callee.type == "identifier":
             name = self.text(callee)
-            if name in _INTRINSICS and name not in self.locals and name not in self.declared and args:
+            fits = len(args) == 1 or (bool(args) and name in ("append", "make"))
+            if name in _INTRINSICS and fits and name not in self.locals and name not in self.declared:
                 return self._intrinsic(name, args, node)
         return self._call(callee, args, operands(node.child_by_field_name("type_arguments")), node)
 

@@ -1,4 +1,4 @@
-"""Parsing, with the syntax that is newer than the grammar masked. No mask moves a byte."""
+"""Parsing, with the syntax that the grammar lacks masked. No mask moves a byte."""
 
 from __future__ import annotations
 
@@ -12,8 +12,11 @@ from waybook.languages import recovery
 
 _GRAMMAR: Final = Language(tree_sitter_go.language())
 _TOP_LEVEL: Final = re.compile(rb"^(?://.*\n){0,40}(?:func|type|var|const|import)\b", re.MULTILINE)
-# The grammar wants a type after `new`. Under another name, it takes an expression.
-_NEW_VALUE: Final = re.compile(rb"\bnew(?=\((?![*(]*(?:\[|<-|(?:map|chan|func|struct|interface)\b)))")
+# The grammar wants a type after `new` and `make`. Under other names, they take expressions.
+_TAKES_VALUE: Final = re.compile(
+    rb"\b(?:new|make)(?=\((?![*(]*(?:\[|<-|(?:map|chan|func|struct|interface)\b)))"
+)
+_ONE_LINE_CONSTANTS: Final = re.compile(rb"\b(const \(.{0,500}[^;\s]) \)$", re.MULTILINE)
 _GENERIC_METHOD: Final = re.compile(rb"^func (\([^()\n]*\))( \w+)\[.", re.MULTILINE)
 
 
@@ -26,12 +29,16 @@ class Parsed(NamedTuple):
 
 
 def parse(source: bytes) -> Parsed:
+    source = source if source.endswith(b"\n") else source + b"\n"
     statements = recovery.Statements(_GRAMMAR, source, _TOP_LEVEL)
     if not statements.problem:
         return Parsed(statements.nodes)
-    masked = _GENERIC_METHOD.sub(_without_receiver, _NEW_VALUE.sub(b"NEW", source))
+    masked = _TAKES_VALUE.sub(lambda name: name[0].upper(), source)
+    masked = _GENERIC_METHOD.sub(_without_receiver, _ONE_LINE_CONSTANTS.sub(rb"\1;)", masked))
     if masked != source:
         statements = recovery.Statements(_GRAMMAR, masked, _TOP_LEVEL)
+    if not statements.problem:
+        return Parsed(statements.nodes, "", _receivers(source))
     # Beside an error, a function's local declarations may pass for the package's.
     nodes = (inner for node in statements.nodes for inner in (node.children if node.is_error else [node]))
     return Parsed(

@@ -33,8 +33,8 @@ from waybook.resolve.values import (
     union,
 )
 
-# A call through a standard interface is stored once for each target, so a very wide one is left out.
-_MAX_STANDARD_TARGETS: Final = 100
+# A call through an interface that is no entity is stored once a target, so a very wide one is left out.
+_MAX_UNLISTED_TARGETS: Final = 100
 
 
 class GoRules(Rules):
@@ -92,15 +92,15 @@ class GoRules(Rules):
         return value
 
     def dispatch_targets(self, evaluator: Evaluator, call: Call, scope: Symbol) -> Sequence[Symbol]:
-        """A standard or anonymous interface is no entity, so no stored edge leads to its implementations."""
+        """No entity stands for a standard, anonymous or instantiated interface, to keep its targets under."""
         callee = call.callee
         if type(callee) is not Member:
             return ()
         found: list[Symbol] = []
         for receiver in options(concrete(evaluator.evaluate(callee.base, scope))):
-            if type(receiver) is Instance and (interface := _unlisted(evaluator, receiver.cls, callee.name)):
+            if type(receiver) is Instance and (interface := _unlisted(evaluator, receiver, callee.name)):
                 found += conformance.implementations(evaluator, interface, callee.name)
-        return found if len(found) <= _MAX_STANDARD_TARGETS else ()
+        return found if len(found) <= _MAX_UNLISTED_TARGETS else ()
 
     def conforms_to(self, evaluator: Evaluator, cls: Symbol) -> Sequence[Symbol]:
         return conformance.interfaces_of(evaluator, cls)
@@ -111,6 +111,10 @@ class GoRules(Rules):
     def can_be_overridden(self, evaluator: Evaluator, method: Symbol) -> bool:
         """A method only hides an embedded one: calls on the embedded value never reach it."""
         return False
+
+    def family(self, symbol: Symbol) -> str:
+        """A package's build twins go by one name. Scripts in one folder are separate programs."""
+        return "" if builds.is_script(symbol.unit) else f"{symbol.unit.package}/{symbol.qualified_name()}"
 
     def entity_type(self, symbol: Symbol) -> str:
         return "type" if symbol.kind is Kind.CLASS and symbol.definition.type else symbol.kind.value
@@ -132,14 +136,24 @@ def _selected(evaluator: Evaluator, instance: Instance, name: str, scope: Symbol
     if seen is not None:
         seen += symbols
     if symbols[0].kind is Kind.FUNCTION:
-        return Function(symbols, instance, holder, selection.interface)
+        virtual = None if _is_instantiated_interface(instance) else selection.interface
+        return Function(symbols, instance, holder, virtual)
     return store(substitute(evaluator.declared_value(symbols[0]), classes.bindings(holder)))
 
 
-def _unlisted(evaluator: Evaluator, cls: Symbol, name: str) -> Symbol | None:
-    """The interface that a method is called through, if it or the method is no entity."""
+def _is_instantiated_interface(instance: Instance) -> bool:
+    return instance.cls.kind is Kind.INTERFACE and any(type(arg) is Instance for arg in instance.args)
+
+
+def _unlisted(evaluator: Evaluator, receiver: Instance, name: str) -> Instance | None:
+    """The interface that a method is called through, unless both it and the method are entities."""
+    cls = receiver.cls
+    if _is_instantiated_interface(receiver):
+        return receiver
     selection = select(evaluator, cls, name)
-    if selection is None:
-        return cls if cls.kind is Kind.INTERFACE and not cls.unit.external else None
+    if selection is None:  # it may be a method of an external interface that this one embeds
+        return Instance(cls) if cls.kind is Kind.INTERFACE and not cls.unit.external else None
     interface = selection.interface
-    return None if interface and interface.can_be_entity and selection.symbols[0].can_be_entity else interface
+    if interface is None or (interface.can_be_entity and selection.symbols[0].can_be_entity):
+        return None
+    return Instance(interface)

@@ -120,7 +120,8 @@ class Statements(Expressions):
                     self.escape(value, node)  # the variable keeps its declared type, and loses sight of it
                 continue
             place = self.visit(target)
-            self.escape(value, node)
+            if place is not None:
+                self.escape(value, node)
             if target.type in NAMES and type(place) is Slot:
                 field = self.steps[place.index].expr
                 if type(field) is Member:

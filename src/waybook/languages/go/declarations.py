@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from waybook.languages.go import builds, names, parsing
 from waybook.languages.go.statements import Statements
-from waybook.languages.go.types import LITERAL_KINDS, type_inside
+from waybook.languages.go.types import LITERAL_KINDS, PREDECLARED, type_inside
 from waybook.languages.lowering import first_operand, last_line_of, line_of, operands
 from waybook.resolve.facts import (
     WILDCARD,
@@ -33,6 +33,9 @@ from waybook.resolve.facts import (
 )
 
 _UNREACHABLE: Final = frozenset({"_", "init"})
+_IN_PRELUDE: Final = PREDECLARED | set(
+    "clear close complex copy delete imag max min print println real recover".split()
+)
 
 
 def lower(source: bytes, suffix: str) -> Facts:
@@ -92,6 +95,8 @@ class _File(Statements):
         name, path = self.field_text(node, "name"), self.field_text(node, "path")[1:-1]
         if not path:
             return
+        if not name and names.likely_package_name(path) in _IN_PRELUDE:
+            name = names.likely_package_name(path)  # or the prelude would answer for it first
         if name not in ("", "_"):  # with no name, only the imported package can say what it is called
             kind, bound = (Kind.OPEN, WILDCARD) if name == "." else (Kind.ALIAS, name)
             self.define(Def(kind, bound, self.package, Flag.FILE_LOCAL, value=Import(path)), node)

@@ -35,7 +35,7 @@ BASIC: Final = frozenset(
     """bool byte complex64 complex128 float32 float64 int int8 int16 int32 int64 rune string uint uint8 uint16
     uint32 uint64 uintptr""".split()
 )
-_PREDECLARED: Final = BASIC | {"any", "comparable", "error"}
+PREDECLARED: Final = BASIC | {"any", "comparable", "error"}
 _CONTAINERS: Final = {
     "slice_type": (names.SLICE, ("element",)),
     "array_type": (names.SLICE, ("element",)),
@@ -128,7 +128,7 @@ class Types(Lowering):
         text = self.text(node)
         local = self.locals.get(text)
         name = local if type(local) is Name else Name(text)
-        if text not in self.type_params and (text not in _PREDECLARED or text in self.declared):
+        if text not in self.type_params and (text not in PREDECLARED or text in self.declared):
             self.mention(Role.TYPE, name, node)
         return Typed(name)
 

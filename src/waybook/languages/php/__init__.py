@@ -1,0 +1,10 @@
+"""PHP."""
+
+from __future__ import annotations
+
+from waybook.languages.php.declarations import lower
+from waybook.languages.php.rules import PhpRules
+
+RULES = PhpRules()
+
+__all__ = ["RULES", "lower"]

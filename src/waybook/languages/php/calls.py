@@ -1,0 +1,174 @@
+"""Calls, `new`, closures, and the several ways to pass a function."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from waybook.languages.lowering import first_operand, operands
+from waybook.languages.php import names
+from waybook.languages.php.expressions import IDENTIFIER, QUALIFIED, STRINGS, Expressions
+from waybook.languages.php.flow import CLASS_NAMES
+from waybook.languages.php.types import CALLABLE, SCALAR
+from waybook.resolve.facts import Call, Expr, Func, Member, Name, Op, Role, This
+
+_CLOSURES: Final = frozenset({"anonymous_function", "arrow_function"})
+_CONSTRUCTS: Final = frozenset({"isset", "empty", "die", "exit"})  # written like calls
+# By convention, a service container's way to get an object of the class that it is given.
+_MAKERS: Final = frozenset({"app", "resolve", "make", "makeWith", "get", "createMock", "createStub"})
+
+
+class Calls(Expressions):
+    def closure(self, node: Node, expected: Expr | None = None) -> Expr:
+        raise NotImplementedError
+
+    def anonymous_class(self, node: Node) -> Expr | None:
+        raise NotImplementedError
+
+    def define_constant(self, full_name: str, value: Expr | None, node: Node) -> None:
+        raise NotImplementedError
+
+    def on_anonymous_function(self, node: Node) -> Expr:
+        return self.closure(node)
+
+    on_arrow_function = on_anonymous_function
+
+    def on_function_call_expression(self, node: Node) -> Expr | None:
+        function, listed = node.child_by_field_name("function"), node.child_by_field_name("arguments")
+        if function is None or function.type not in CLASS_NAMES:
+            text = self.literal(function)
+            return self._call(self._named_by(text) if text else self.visit(function), listed, listed or node)
+        written = self.text(function)
+        name = written.lstrip("\\").lower()
+        if name in _CONSTRUCTS:
+            self.visit(listed)
+            return SCALAR
+        value = self._call(self.types.imports.function(written), listed, node, name)
+        call = self.steps[-1].expr
+        if type(call) is not Call or listed is None:
+            return value
+        return self._special_function(name, call.args, listed, node) or value
+
+    def _special_function(
+        self, name: str, args: tuple[Expr | None, ...], listed: Node, node: Node
+    ) -> Expr | None:
+        """What the standard functions that act on types and names do, beside being called."""
+        if name == "get_called_class" or (name == "get_class" and args):
+            return Op("class of", (args[0] if args else This(),))
+        if name not in ("assert", "define", "is_a", "array_push", "array_unshift") or not args:
+            return None
+        first = first_operand(first_operand(listed))
+        if name == "assert":
+            self.locals |= self.narrowing(first, True)
+        elif first is None or len(args) < 2:
+            return None
+        elif name == "is_a":
+            self.tests[node.id] = self.key_of(first), args[0], self._tested_class(listed, 1, args[1])
+        elif name != "define":
+            self.put(first, args[1])
+        elif QUALIFIED.fullmatch(constant := self.literal(first) or ""):
+            self.define_constant(constant, args[1], node)
+        return None
+
+    def _tested_class(self, listed: Node, position: int, value: Expr | None) -> Expr:
+        written = self.literal(first_operand(operands(listed)[position]))
+        return Op("instance", (self.class_in_string(written) if written else value,))
+
+    def on_member_call_expression(self, node: Node) -> Expr | None:
+        return self.recall(node, self._method_call(self.visit_field(node, "object"), node))
+
+    on_nullsafe_member_call_expression = on_member_call_expression
+
+    def on_scoped_call_expression(self, node: Node) -> Expr | None:
+        return self._method_call(self.class_value(node.child_by_field_name("scope")), node)
+
+    def _method_call(self, receiver: Expr | None, node: Node) -> Expr | None:
+        at, listed = node.child_by_field_name("name"), node.child_by_field_name("arguments")
+        name = self.member_name(at)
+        value = self._call(Member(receiver, name) if name else None, listed, at or node, name)
+        call = self.steps[-1].expr if name == "assertInstanceOf" else None
+        if type(call) is Call and len(call.args) > 1 and listed is not None:
+            subject = first_operand(operands(listed)[1])
+            narrowed = Op("instance of", (call.args[1], self._tested_class(listed, 0, call.args[0])))
+            self.remember(self.key_of(subject) if subject else "", self.hold(narrowed, node))
+        return value
+
+    def on_object_creation_expression(self, node: Node) -> Expr | None:
+        parts = operands(node)
+        if not parts:
+            return None
+        if parts[0].type == "anonymous_class":
+            cls, parts = self.anonymous_class(parts[0]), operands(parts[0])
+        elif parts[0].type not in CLASS_NAMES or self.text(parts[0]).lower() == "static":
+            cls = self.class_value(parts[0])
+        else:
+            cls = self.types.native(self.text(parts[0]))
+            cls = Op("class of", (cls,)) if type(cls) is This else cls
+        listed = next((part for part in parts if part.type == "arguments"), None)
+        return self.emit(Role.CALL, self._with_arguments(Call(cls, new=True), listed), node)
+
+    def _call(self, callee: Expr | None, listed: Node | None, at: Node, name: str = "") -> Expr | None:
+        if (
+            listed is not None
+            and listed.child_count == 3
+            and listed.children[1].type == "variadic_placeholder"
+        ):
+            method = Op("method", (callee,)) if type(callee) is Member else callee
+            return Op("first known", (self.emit(Role.USE, method or CALLABLE, at), CALLABLE))
+        call = self._with_arguments(Call(callee), listed)
+        result = self.emit(Role.CALL, call, at)
+        first = call.args[0] if call.args and name in _MAKERS else None
+        return Op("made", (result, first)) if type(first) is Op and first.name == "named class" else result
+
+    def _with_arguments(self, call: Call, listed: Node | None) -> Call:
+        values: list[Expr | None] = []
+        keywords: list[str] = []
+        nodes: list[Node] = []
+        spread = False
+        for argument in listed.named_children if listed else ():
+            parts = operands(argument)
+            if not parts:
+                continue
+            node = parts[-1]
+            if len(parts) > 1 and parts[0].type == "name":
+                keywords.append(f"${self.text(parts[0])}")
+            elif spread or keywords or node.type == "variadic_unpacking":
+                spread = True
+                self.visit(node)
+                continue
+            nodes.append(node)
+            values.append(CALLABLE if node.type in _CLOSURES else self.visit(node))
+        if not values:
+            return replace(call, spread=True) if spread else call
+        call = Call(call.callee, tuple(values), tuple(keywords), spread=spread, new=call.new)
+        return self._with_functions(call, nodes)
+
+    def _with_functions(self, call: Call, nodes: list[Node]) -> Call:
+        """Lower the arguments whose meaning depends on what the callee wants."""
+        values = list(call.args)
+        for position, node in enumerate(nodes):
+            kind = node.type
+            if kind in _CLOSURES:
+                wanted = self.expected(call, position, node) if self._lacks_types(node) else None
+                values[position] = self.closure(node, wanted)
+            elif kind in STRINGS or kind == "object_creation_expression":
+                passed = self._named_by(self.literal(node) or "") if kind in STRINGS else values[position]
+                if passed is not None and call.callee is not None:
+                    bare = Call(call.callee, (None,) * len(values), call.keywords, new=call.new)
+                    self.emit(Role.USE, Op("if callable", (passed, bare), position), node)
+        return replace(call, args=tuple(values)) if any(type(value) is Func for value in values) else call
+
+    def _lacks_types(self, closure: Node) -> bool:
+        params = operands(closure.child_by_field_name("parameters"))
+        return any(self.field_text(param, "type") in ("", "array", "mixed", "object") for param in params)
+
+    def _named_by(self, text: str) -> Expr | None:
+        """The function that `'name'` or `'Class::name'` would mean as a callable."""
+        owner, scoped, name = text.partition("::")
+        if scoped:
+            cls = self.class_in_string(owner)
+            return Op("method", (Member(cls, name),)) if cls and IDENTIFIER.fullmatch(name) else None
+        key = names.function_key(text.lstrip("\\"))
+        return Op("function", (Name(key),)) if QUALIFIED.fullmatch(text) else None

@@ -1,0 +1,331 @@
+"""PHP expressions other than calls: variables, members, arrays, operators and assignments."""
+
+from __future__ import annotations
+
+import re
+from typing import Final
+
+from tree_sitter import Node
+
+from waybook.languages.lowering import MAX_SAMPLED_ITEMS, first_operand, operands
+from waybook.languages.php import names
+from waybook.languages.php.flow import AND, CLASS_NAMES, OR, Flow
+from waybook.languages.php.types import SCALAR, array_of, one_of
+from waybook.resolve.facts import (
+    Call,
+    Def,
+    Expr,
+    Flag,
+    Kind,
+    Member,
+    Name,
+    Op,
+    Record,
+    Role,
+    Super,
+    This,
+    Typed,
+)
+
+STRINGS: Final = frozenset({"string", "encapsed_string"})
+IDENTIFIER: Final = re.compile(r"[^\W\d]\w*")
+QUALIFIED: Final = re.compile(r"\\?[^\W\d]\w*(?:\\\w+)*")
+_MAX_SHAPE: Final = 12  # entries of an array literal that are told apart
+_PROPERTIES: Final = frozenset({"member_access_expression", "scoped_property_access_expression"})
+_OWN_CLASS: Final = Op("self")
+_CALLED_CLASS: Final = Op("class of", (This(),))
+
+
+class Expressions(Flow):
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self.yields: list[Expr | None] = []
+        self.typed_properties: set[str] | None = None  # of the class around, if there is one
+        self.annotated: dict[tuple[int, str], Expr | None] = {}  # `@var`: by the row below it, and the name
+
+    def literal(self, node: Node | None) -> str | None:
+        """The text of a string with nothing interpolated."""
+        if node is None or node.type not in STRINGS:
+            return None
+        text = self.text(node)[1:-1]
+        return None if node.type != "string" and "$" in text else text.replace("\\\\", "\\")
+
+    def on_string(self, node: Node) -> Expr:
+        return SCALAR
+
+    on_integer = on_float = on_boolean = on_null = on_nowdoc = on_named_label_statement = on_string
+    on_goto_statement = on_declare_directive = on_string
+
+    def on_encapsed_string(self, node: Node) -> Expr:
+        self.visit_children(node)
+        return SCALAR
+
+    on_heredoc = on_unary_op_expression = on_update_expression = on_throw_expression = on_encapsed_string
+
+    def on_variable_name(self, node: Node) -> Expr | None:
+        name = self.text(node)
+        return self.locals.get(name, This() if name == "$this" else None)
+
+    def on_name(self, node: Node) -> Expr | None:
+        written = self.text(node)
+        if written.startswith("__") and written.endswith("__"):
+            return _OWN_CLASS if written == "__CLASS__" else SCALAR
+        return self.mention(Role.TOUCH, self.types.imports.constant(written), node)
+
+    on_qualified_name = on_relative_name = on_name
+
+    def on_parenthesized_expression(self, node: Node) -> Expr | None:
+        values = [self.visit(child) for child in node.named_children]
+        return next(filter(None, values), None)
+
+    on_clone_expression = on_error_suppression_expression = on_by_ref = on_parenthesized_expression
+
+    def on_cast_expression(self, node: Node) -> Expr | None:
+        value, cast = self.visit_field(node, "value"), self.field_text(node, "type").lower()
+        return (
+            Op("filled", (value, SCALAR))
+            if cast == "array"
+            else Op("external")
+            if cast == "object"
+            else SCALAR
+        )
+
+    def class_value(self, node: Node | None) -> Expr | None:
+        """The class that stands before `::`, or after `new`."""
+        if node is None or node.type not in CLASS_NAMES:
+            return Op("class", (self.visit(node),))
+        lowered = self.text(node).lower()
+        if lowered in ("self", "static", "parent"):
+            return _OWN_CLASS if lowered == "self" else _CALLED_CLASS if lowered == "static" else Super()
+        named = self.class_type(node)
+        return Op("named class", (named.target,)) if type(named) is Typed else None
+
+    def member_name(self, node: Node | None) -> str:
+        """The name after `->` or `::`; empty if it is computed."""
+        if node is not None and node.type == "name":
+            return self.text(node)
+        self.visit(node)
+        written = self.literal(node) or ""
+        return written if IDENTIFIER.fullmatch(written) else ""
+
+    def _property(self, node: Node) -> Member | None:
+        name = node.child_by_field_name("name")
+        if node.type == "scoped_property_access_expression":
+            return Member(self.class_value(node.child_by_field_name("scope")), self.text(name))
+        base, written = self.visit_field(node, "object"), self.member_name(name)
+        return Member(base, f"${written}") if written and base is not None else None
+
+    def on_member_access_expression(self, node: Node) -> Expr | None:
+        member = self._property(node)
+        return self.recall(node, member and self.mention(Role.TOUCH, member, node))
+
+    on_nullsafe_member_access_expression = on_scoped_property_access_expression = on_member_access_expression
+
+    def on_class_constant_access_expression(self, node: Node) -> Expr | None:
+        parts = operands(node)
+        if len(parts) != 2:
+            return None
+        cls, name = self.class_value(parts[0]), self.member_name(parts[1])
+        if name.lower() == "class":
+            return cls
+        return self.mention(Role.TOUCH, Member(cls, names.class_constant(name)), node)
+
+    def _key(self, node: Node) -> str | None:
+        return self.text(node) if node.type == "integer" else self.literal(node)
+
+    def on_subscript_expression(self, node: Node) -> Expr | None:
+        parts = operands(node)
+        base, *_ = [self.visit(part) for part in parts] or [None]
+        key = self._key(parts[1]) if len(parts) > 1 else None
+        return self.recall(node, base and _item(base, key))
+
+    def on_array_creation_expression(self, node: Node) -> Expr | None:
+        entries = [parts for entry in node.named_children if (parts := operands(entry))]
+        keys: list[str | None] = []
+        values: list[Expr | None] = []
+        for *key, item in entries:
+            self.visit_all(key)
+            if item.type == "variadic_unpacking":
+                keys.append(None)
+                values.append(Op("values", (self.visit(first_operand(item)),)))
+            else:
+                keys.append(self._key(key[0]) if key else str(len(keys)))
+                values.append(self.visit(item))
+        known = [value for value in values if value != SCALAR]
+        if not any(known):
+            array: Expr = array_of(None if known else SCALAR)
+        elif None in keys or len(keys) > _MAX_SHAPE:
+            array = array_of(one_of(known[:MAX_SAMPLED_ITEMS]))
+        else:
+            array = Op("shape", (Record(tuple(map(str, keys)), tuple(values)),))
+        method = self._array_callable(entries[0][0], values[0], entries[1][0]) if keys == ["0", "1"] else None
+        return Op("first known", (self.emit(Role.USE, method, node), array)) if method else array
+
+    def _array_callable(self, first: Node, holder: Expr | None, second: Node) -> Expr | None:
+        """The method that `[$object, 'name']` or `['Class', 'name']` names."""
+        name, cls = self.literal(second), self.literal(first)
+        if name is None or not IDENTIFIER.fullmatch(name):
+            return None
+        if cls is not None:
+            holder = self.class_in_string(cls) if cls.lstrip("\\")[:1].isupper() or cls == "self" else None
+        return None if holder is None or holder == SCALAR else Op("method", (Member(holder, name),))
+
+    def class_in_string(self, text: str) -> Expr | None:
+        """A string holds a full name, whatever the namespace."""
+        if text in ("self", "static"):
+            return _OWN_CLASS if text == "self" else _CALLED_CLASS
+        key = names.class_key(text.lstrip("\\"))
+        return Op("named class", (Name(key),)) if QUALIFIED.fullmatch(text) else None
+
+    def on_binary_expression(self, node: Node) -> Expr | None:
+        operator = self.operator(node)
+        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+        if operator == ".":
+            return self._concatenation(node)
+        first = self.visit(left)
+        if operator in AND or operator in OR:
+            self.visit_given(right, self.narrowing(left, operator in AND))
+        elif operator == "instanceof" and left is not None and right is not None:
+            tested = self.class_type(right) if right.type in CLASS_NAMES else None
+            tested = tested or Op("instance", (self.class_value(right),))
+            self.tests[node.id] = self.key_of(left), first, tested
+        else:
+            second = self.visit(right)
+            if operator == "|>":
+                return self.emit(Role.CALL, Call(second, (first,)), right or node)
+            if operator in ("??", "+"):
+                return self.hold(one_of([first, second]), node) if operator == "??" or first else None
+        return SCALAR
+
+    def _concatenation(self, node: Node) -> Expr:
+        """In a loop, since generated code joins thousands of pieces."""
+        pieces: list[Node] = []
+        while self.operator(node) == "." and (left := node.child_by_field_name("left")):
+            pieces += node.children_by_field_name("right")
+            node = left
+        self.visit_all([node, *pieces[::-1]] if pieces else node.named_children)
+        return SCALAR
+
+    def on_conditional_expression(self, node: Node) -> Expr | None:
+        condition, body = node.child_by_field_name("condition"), node.child_by_field_name("body")
+        first = self.visit(condition)
+        if body is not None:
+            first = self.visit_given(body, self.narrowing(condition, True))
+        second = self.visit_given(node.child_by_field_name("alternative"), self.narrowing(condition, False))
+        return self.hold(one_of([first, second]), node)
+
+    def on_match_expression(self, node: Node) -> Expr | None:
+        self.visit_field(node, "condition")
+        results: list[Expr | None] = []
+        for arm in operands(node.child_by_field_name("body")):
+            conditions = operands(arm.child_by_field_name("conditional_expressions"))
+            self.visit_all(conditions)
+            cases = [self.narrowing(condition, True) for condition in conditions] or [{}]
+            shared = [key for key in cases[0] if all(key in case for case in cases)]
+            narrowed = {key: self.hold(one_of(case[key] for case in cases), arm) for key in shared}
+            results.append(self.visit_given(arm.child_by_field_name("return_expression"), narrowed))
+        return self.hold(one_of(results), node)
+
+    def on_yield_expression(self, node: Node) -> None:
+        inner = first_operand(node)
+        is_entry = inner is not None and inner.type == "array_element_initializer"
+        *_, value = [None, *map(self.visit, operands(inner if is_entry else node))]
+        self.escape(value, node)
+        self.yields.append(value if is_entry else Op("values", (value,)))
+
+    def on_assignment_expression(self, node: Node) -> Expr | None:
+        return self.assign(node.child_by_field_name("left"), self.hold(self.visit_field(node, "right"), node))
+
+    on_reference_assignment_expression = on_assignment_expression
+
+    def on_augmented_assignment_expression(self, node: Node) -> Expr | None:
+        before, value = self.visit_field(node, "left"), self.visit_field(node, "right")
+        if self.operator(node) != "??=":
+            return before
+        value = self.hold(one_of([before, value]), node)
+        return self.assign(node.child_by_field_name("left"), value)
+
+    def assign(self, target: Node | None, value: Expr | None) -> Expr | None:
+        if target is None:
+            return value
+        kind = target.type
+        if kind == "variable_name":
+            name, row = self.text(target), target.start_point[0]
+            if self.annotated:
+                value = self.annotated.pop((row, name), None) or self.annotated.pop((row, ""), value)
+            self.remember(name, value := self.hold(value, target))
+        elif kind in _PROPERTIES:
+            self._assign_property(target, value)
+        elif kind == "subscript_expression":
+            self._fill(target, value)
+        elif kind == "by_ref":
+            self.assign(first_operand(target), value)
+        elif kind in ("list_literal", "array_creation_expression"):
+            self._unpack(target, self.hold(value, target))
+        else:
+            self.visit(target)
+        return value
+
+    def _unpack(self, pattern: Node, value: Expr | None) -> None:
+        position, key = 0, None
+        for part in pattern.children:
+            following = part.next_sibling
+            if part.type == ",":
+                position += 1
+                key = str(position)
+            elif following is not None and following.type == "=>":
+                self.visit(part)
+                key = self._key(part) or ""
+            elif part.is_named and part.type != "comment":
+                self.assign(part, value and _item(value, "0" if key is None else key))
+
+    def _assign_property(self, target: Node, value: Expr | None) -> None:
+        self.escape(value, target)
+        member = self._property(target)
+        if member is not None:
+            field = self.mention(Role.TOUCH, member, target)
+            self._define_field(member, value, target)
+            is_telling = value is not None and value != SCALAR
+            now = self.hold(Op("assigned", (field, value)), target) if is_telling else field
+            if is_telling or self.has_paths:
+                self.remember(self.key_of(target), now)
+
+    def _define_field(self, member: Member, value: Expr | None, at: Node) -> None:
+        """What methods put in a property is its type, if it declares none."""
+        typed = self.typed_properties
+        if typed is None or member.name in typed or value == SCALAR:
+            return
+        if member.base in (This(), _OWN_CLASS, _CALLED_CLASS):
+            flags = Flag.ASSIGNED | (0 if type(member.base) is This else Flag.STATIC)
+            self.define(Def(Kind.VARIABLE, member.name, self.owner, flags, value=self.inline(value)), at)
+
+    def _fill(self, target: Node, value: Expr | None) -> None:
+        self.escape(value, target)
+        if self.has_paths:
+            self.remember(self.key_of(target), None)
+            self.locals.pop(self.key_of(target), None)
+        parts = operands(target)
+        self.visit_all(parts[1:])
+        if parts:
+            self.put(parts[0], value)
+
+    def put(self, target: Node, value: Expr | None) -> None:
+        """Add `value` to what the array `target` holds."""
+        is_telling = value is not None and value != SCALAR
+        while target.type == "subscript_expression" and (parts := operands(target)):
+            self.visit_all(parts[1:])
+            target, value = parts[0], array_of(value)
+        if is_telling and target.type == "variable_name":
+            name = self.text(target)
+            self.locals[name] = self.hold(Op("filled", (self.locals.get(name, SCALAR), value)), target)
+        elif is_telling and target.type in _PROPERTIES:
+            if member := self._property(target):
+                self.mention(Role.TOUCH, member, target)
+                self._define_field(member, Op("filled", (SCALAR, value)), target)
+                self.locals.pop(self.key_of(target), None)
+        else:
+            self.visit(target)
+
+
+def _item(base: Expr, key: str | None) -> Op:
+    return Op("item", (base, Name(key)) if key else (base,))

@@ -1,0 +1,96 @@
+"""How PHP names are spelled in facts.
+
+A file alone settles the full name of everything that it mentions. So each class and function also gets a
+top-level alias, its *key*: the full name in lower case, as PHP ignores case. References look that up.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from waybook.resolve.facts import Expr, Flag, Member, Name, Op, block_scoped
+
+TRAIT: Final = Flag.OWN
+ABSTRACT: Final = Flag.OWN << 1
+PRIVATE: Final = Flag.OWN << 2
+
+# Classes of the prelude that no PHP code names.
+ARRAY: Final = "__array"
+EXTERNAL_GENERIC: Final = "__generic"
+
+
+def class_key(full_name: str) -> str:
+    return f"\\{full_name.lower()}"
+
+
+def function_key(full_name: str) -> str:
+    return f"\\{full_name.lower()}()"
+
+
+def users_key(trait: str) -> str:
+    """The name of the stores that say which classes use a trait, by its short name."""
+    return f"use {trait.lower()}"
+
+
+def namespace(name: str) -> str:
+    return block_scoped(name, 0)
+
+
+def class_constant(name: str) -> str:
+    return block_scoped(name, 1)
+
+
+def documented_method(name: str) -> str:
+    """A method that only an `@method` tag declares."""
+    return block_scoped(name, 2)
+
+
+def type_alias(name: str) -> str:
+    return block_scoped(name, 3)
+
+
+def declared_as(full_name: str) -> Expr:
+    """The way from the top level to a definition, through its namespace."""
+    space, _, name = full_name.rpartition("\\")
+    return Member(Name(namespace(space)), name) if space else Name(name)
+
+
+class Imports:
+    """A namespace block, and what its `use` statements have brought in so far."""
+
+    def __init__(self, space: str = "") -> None:
+        self._space = space
+        self._tables: dict[str, dict[str, str]] = {"": {}, "function": {}, "const": {}}
+
+    def add(self, kind: str, full_name: str, alias: str) -> None:
+        alias = alias or full_name.rpartition("\\")[2]
+        self._tables[kind][alias if kind == "const" else alias.lower()] = full_name
+
+    def inside(self, name: str) -> str:
+        return f"{self._space}\\{name}" if self._space else name
+
+    def full_name(self, written: str) -> str:
+        """Of a class, or of anything that is written with a backslash."""
+        head, slash, rest = written.partition("\\")
+        if not head:
+            return rest
+        if slash and head.lower() == "namespace":
+            return self.inside(rest)
+        imported = self._tables[""].get(head.lower())
+        return self.inside(written) if imported is None else imported + slash + rest
+
+    def has_class(self, name: str) -> bool:
+        return name.lower() in self._tables[""]
+
+    def cls(self, written: str) -> Name:
+        return Name(class_key(self.full_name(written)))
+
+    def function(self, written: str) -> Op:
+        """A bare name means the namespace's function, or else the global one."""
+        full = self.full_name(written) if "\\" in written else self._tables["function"].get(written.lower())
+        candidates = [full] if full else [self.inside(written), written] if self._space else [written]
+        return Op("function", tuple([Name(function_key(name)) for name in candidates]))
+
+    def constant(self, written: str) -> Expr:
+        full = self.full_name(written) if "\\" in written else self._tables["const"].get(written)
+        return declared_as(full) if full else Name(written)

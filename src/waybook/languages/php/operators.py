@@ -1,0 +1,264 @@
+"""The operators that only PHP's lowering writes."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from msgspec.structs import replace
+
+from waybook.languages.php import members
+from waybook.languages.php.names import ARRAY, EXTERNAL_GENERIC
+from waybook.resolve.evaluator import Evaluator
+from waybook.resolve.facts import Call, Expected, Member, Name, Op
+from waybook.resolve.operators import OPERATORS, for_each_option, instance_of
+from waybook.resolve.rules import Operator
+from waybook.resolve.symbols import Symbol
+from waybook.resolve.values import (
+    EXTERNAL,
+    FOREIGN,
+    NULL,
+    Atom,
+    ClassOf,
+    Function,
+    Instance,
+    Shape,
+    Signature,
+    Value,
+    concrete,
+    options,
+    store,
+    substitute,
+    union,
+    weaken,
+)
+
+_MAX_AGGREGATES: Final = 3  # `getIterator` may give another aggregate, or the object itself
+
+
+def _operands(evaluator: Evaluator, op: Op, scope: Symbol) -> list[Value]:
+    return [evaluator.evaluate(operand, scope) for operand in op.operands]
+
+
+def _is_telling(value: Value) -> bool:
+    """Whether the value says anything of the methods that can be called on it, or on what it holds."""
+    for option in options(value):
+        if type(option) is Instance and option.cls.unit.external:
+            if any(map(_is_telling, option.args)):
+                return True
+        elif type(option) is Signature:
+            if option.params or option.returns is not None:
+                return True
+        elif option is not None and type(option) is not Atom:
+            return True
+    return False
+
+
+def _function(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """The first of the names that is defined. PHP needs no import, so any other function is external."""
+    for name in op.operands:
+        assert type(name) is Name
+        if symbols := evaluator.scopes.lookup(name.name, scope.unit.root, False)[0]:
+            return evaluator.value_of(symbols)
+    return EXTERNAL
+
+
+def _named_class(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    return evaluator.named(op.operands[0], scope, types=True)
+
+
+def _own_class(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """`self` binds a call here, but passes the called class on. In a trait it is whichever class uses it."""
+    receiver = evaluator.receiver(scope)
+    return receiver and ClassOf(receiver, open=members.trait_of(receiver) is not None)
+
+
+def _class(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value:
+    """The class that a variable stands for before `::` or after `new`."""
+    known = concrete(value)
+    if type(known) is Instance:
+        return ClassOf(value, open=True)
+    return known if type(known) is ClassOf or known is EXTERNAL else None
+
+
+def _method(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    member = op.operands[0]
+    assert type(member) is Member
+    return members.method(evaluator, evaluator.evaluate(member.base, scope), member.name, scope)
+
+
+def _if_callable(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """A string or an object is a callback only where the callee wants one."""
+    passed, call = evaluator.evaluate(op.operands[0], scope), op.operands[1]
+    if type(passed) is Instance:
+        passed = evaluator.members.of(passed, "__invoke", scope)
+    if type(passed) is not Function or type(call) is not Call:
+        return None
+    wanted = evaluator.evaluate(Expected(call, op.key or 0), scope)
+    return passed if any(type(option) is Signature for option in options(concrete(wanted))) else None
+
+
+def _first_known(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    return evaluator.evaluate(op.operands[0], scope) or evaluator.evaluate(op.operands[1], scope)
+
+
+def _made(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """`$container->get(Mailer::class)`, where nothing declares what comes back."""
+    result, cls = _operands(evaluator, op, scope)
+    is_declared = type(known := concrete(result)) is Instance and not known.inferred
+    return result if is_declared else weaken(instance_of(cls))
+
+
+def _documented(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """A docblock refines the declared type. One that names no known class, or a wider one, is stale."""
+    native, documented = _operands(evaluator, op, scope)
+    if not _is_telling(documented):
+        return native
+    first, second = concrete(native), concrete(documented)
+    if type(first) is Instance and type(second) is Instance and type(documented) is Instance:
+        if first.cls is second.cls:
+            return documented if second.args else native
+        is_narrower = evaluator.classes.distance(second.cls, first.cls) is not None
+        return (
+            documented
+            if is_narrower or first.cls.unit.external
+            else union([native, documented])
+            if second.cls.unit.external
+            else native
+        )
+    return documented
+
+
+def _with_arguments(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """`static<K, V>` is the receiver if the arguments are its own, and else the class that declares it."""
+    applied, receiver = _operands(evaluator, op, scope)
+    return receiver if receiver is not None and concrete(receiver) == applied else applied
+
+
+def _overridden(evaluator: Evaluator, method: Symbol) -> list[tuple[Symbol, Instance]]:
+    """The methods whose docblocks `method` inherits, each with its class as the subclass sees it."""
+    cls = method.parent
+    if cls is None or not cls.definition.bases:
+        return []
+    holders = evaluator.classes.holders(cls, method.name)
+    return [(symbols[0], holder) for holder, symbols in holders if holder.cls is not cls]
+
+
+def _result(evaluator: Evaluator, op: Op, method: Symbol) -> Value:
+    """What a function with a vague return type, or none, returns."""
+    inherited: Value = None
+    for base, holder in _overridden(evaluator, method):
+        written = base.definition.type
+        if written is not None and not (type(written) is Op and written.name == op.name):
+            inherited = substitute(evaluator.declared_value(base), evaluator.classes.bindings(holder))
+            break
+    if _is_telling(inherited) or inherited is EXTERNAL or inherited is NULL:
+        return inherited
+    declared, inferred = _operands(evaluator, op, method)
+    return weaken(inferred) if declared is None or _is_telling(inferred) else declared
+
+
+def _inherited_parameter(evaluator: Evaluator, op: Op, method: Symbol) -> Value:
+    for base, holder in _overridden(evaluator, method):
+        for declared in evaluator.parameter_types(base)[op.key or 0 :][:1]:
+            inherited = concrete(substitute(declared, evaluator.classes.bindings(holder)))
+            if _is_telling(inherited) or inherited is EXTERNAL:
+                return inherited
+    return evaluator.evaluate(op.operands[0], method)
+
+
+def _instance_of(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """An object that passes a test for an unrelated interface keeps the methods that it had."""
+    narrowed = OPERATORS["narrowed"](evaluator, op, scope)
+    before = evaluator.evaluate(op.operands[0], scope)
+    known = concrete(before)
+    if type(known) is not Instance or known.cls.unit.external:
+        return narrowed
+    distance = evaluator.classes.distance
+    if all(
+        type(o) is Instance and distance(o.cls, known.cls) is not None for o in options(concrete(narrowed))
+    ):
+        return narrowed
+    return union([narrowed, before])
+
+
+def _array(evaluator: Evaluator, scope: Symbol, value: Value, entries: Value = NULL) -> Instance:
+    return Instance(evaluator.prelude_class(ARRAY, scope), (NULL, value, entries))
+
+
+def _shape(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    shape = evaluator.evaluate(op.operands[0], scope)
+    return _array(evaluator, scope, union(shape.values), shape) if type(shape) is Shape else None
+
+
+def _filled(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """An array once a value is put in it. An object that takes subscripts stays what it is."""
+    before, value = _operands(evaluator, op, scope)
+    known = concrete(before)
+    if known is NULL or known is None:
+        return _array(evaluator, scope, weaken(value) if known is NULL else None)
+    if type(known) is not Instance or known.cls.name != ARRAY or len(known.args) < 2:
+        return before
+    return replace(known, args=(NULL, union([known.args[1], weaken(value)]), NULL))
+
+
+def _held(container: Instance, value: Value) -> Value:
+    return None if value is NULL else store(weaken(value) if container.inferred else value)
+
+
+def _item(evaluator: Evaluator, base: Value, op: Op, scope: Symbol) -> Value:
+    """`$base[key]`. A literal key is the name in the second operand."""
+    known = concrete(base)
+    if type(known) is not Instance:
+        return FOREIGN if known is EXTERNAL or known is FOREIGN else NULL if known is NULL else None
+    if known.cls.name == EXTERNAL_GENERIC:
+        return _held(known, known.args[-1] if known.args else None)
+    if known.cls.name != ARRAY:
+        found = evaluator.calls.invoke(base, "offsetGet", (None,), scope)
+        return FOREIGN if found is EXTERNAL else found
+    _, value, entries = (*known.args, None, None, None)[:3]
+    if type(key := op.operands[-1]) is Name and len(op.operands) > 1:
+        shapes = [shape for shape in options(entries) if type(shape) is Shape and key.name in shape.names]
+        value = union(shape.values[shape.names.index(key.name)] for shape in shapes) if shapes else value
+    return _held(known, value)
+
+
+def _iterated(evaluator: Evaluator, container: Value, op: Op, scope: Symbol) -> Value:
+    """The keys or the values that `foreach` gives."""
+    position, method = (0, "key") if op.name == "keys" else (1, "current")
+    traversable = evaluator.prelude_class("Traversable", scope)
+    for _ in range(_MAX_AGGREGATES):
+        known = concrete(container)
+        if type(known) is not Instance:
+            return FOREIGN if known is EXTERNAL or known is FOREIGN else NULL if known is NULL else None
+        view = evaluator.classes.view(known, traversable)
+        if view is not None and len(view.args) > 1 and concrete(view.args[position]) is not None:
+            return _held(known, view.args[position])
+        if known.args and position and (view is None or not evaluator.classes.type_params(known.cls)):
+            return _held(known, known.args[-1])  # `Collection<int, User>`, by convention
+        if not evaluator.classes.holders(known.cls, "getIterator"):
+            found = evaluator.calls.invoke(container, method, (), scope)
+            return FOREIGN if found is EXTERNAL else found
+        container = evaluator.calls.invoke(container, "getIterator", (), scope)
+    return None
+
+
+PHP_OPERATORS: Final[dict[str, Operator]] = {
+    "function": _function,
+    "named class": _named_class,
+    "self": _own_class,
+    "class": for_each_option(_class),
+    "method": _method,
+    "if callable": _if_callable,
+    "first known": _first_known,
+    "made": _made,
+    "documented": _documented,
+    "with arguments": _with_arguments,
+    "result": _result,
+    "inherited parameter": _inherited_parameter,
+    "instance of": _instance_of,
+    "shape": _shape,
+    "filled": _filled,
+    "item": for_each_option(_item),
+    "keys": for_each_option(_iterated),
+    "values": for_each_option(_iterated),
+}

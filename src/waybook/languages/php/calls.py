@@ -9,10 +9,10 @@ from tree_sitter import Node
 
 from waybook.languages.lowering import first_operand, operands
 from waybook.languages.php import names
-from waybook.languages.php.expressions import IDENTIFIER, QUALIFIED, STRINGS, Expressions
+from waybook.languages.php.expressions import CALLED_CLASS, IDENTIFIER, QUALIFIED, STRINGS, Expressions
 from waybook.languages.php.flow import CLASS_NAMES
 from waybook.languages.php.types import CALLABLE, SCALAR
-from waybook.resolve.facts import Call, Expr, Func, Member, Name, Op, Role, This
+from waybook.resolve.facts import Call, Expr, Func, Member, Name, Op, Role, Slot, This
 
 _CLOSURES: Final = frozenset({"anonymous_function", "arrow_function"})
 _CONSTRUCTS: Final = frozenset({"isset", "empty", "die", "exit"})  # written like calls
@@ -109,6 +109,12 @@ class Calls(Expressions):
         listed = next((part for part in parts if part.type == "arguments"), None)
         return self.emit(Role.CALL, self._with_arguments(Call(cls, new=True), listed), node)
 
+    def escape(self, expr: Expr | None, node: Node) -> None:
+        """A class that returns another of its kind, as an immutable one does, hands nothing to a framework."""
+        step = self.steps[expr.index].expr if type(expr) is Slot else None
+        if not (type(step) is Call and step.new and step.callee in (CALLED_CLASS, self.types.own)):
+            super().escape(expr, node)
+
     def _call(self, callee: Expr | None, listed: Node | None, at: Node, name: str = "") -> Expr | None:
         if (
             listed is not None
@@ -134,14 +140,14 @@ class Calls(Expressions):
             node = parts[-1]
             if len(parts) > 1 and parts[0].type == "name":
                 keywords.append(f"${self.text(parts[0])}")
-            elif spread or keywords or node.type == "variadic_unpacking":
-                spread = True
+            elif spread or keywords:
                 self.visit(node)
                 continue
+            spread = spread or node.type == "variadic_unpacking"
             nodes.append(node)
             values.append(CALLABLE if node.type in _CLOSURES else self.visit(node))
         if not values:
-            return replace(call, spread=True) if spread else call
+            return call
         call = Call(call.callee, tuple(values), tuple(keywords), spread=spread, new=call.new)
         return self._with_functions(call, nodes)
 

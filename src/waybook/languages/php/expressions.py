@@ -22,10 +22,12 @@ from waybook.resolve.facts import (
     Op,
     Record,
     Role,
+    Slot,
     Super,
     This,
     Typed,
 )
+from waybook.resolve.symbols import MODULES
 
 STRINGS: Final = frozenset({"string", "encapsed_string"})
 IDENTIFIER: Final = re.compile(r"[^\W\d]\w*")
@@ -33,7 +35,7 @@ QUALIFIED: Final = re.compile(r"\\?[^\W\d]\w*(?:\\\w+)*")
 _MAX_SHAPE: Final = 12  # entries of an array literal that are told apart
 _PROPERTIES: Final = frozenset({"member_access_expression", "scoped_property_access_expression"})
 _OWN_CLASS: Final = Op("self")
-_CALLED_CLASS: Final = Op("class of", (This(),))
+CALLED_CLASS: Final = Op("class of", (This(),))
 
 
 class Expressions(Flow):
@@ -41,6 +43,9 @@ class Expressions(Flow):
         super().__init__(source)
         self.yields: list[Expr | None] = []
         self.typed_properties: set[str] | None = None  # of the class around, if there is one
+        self.shared: set[tuple[int, str]] = (
+            set()
+        )  # each function with the variables that it declares `global`
         self.annotated: dict[tuple[int, str], Expr | None] = {}  # `@var`: by the row below it, and the name
 
     def literal(self, node: Node | None) -> str | None:
@@ -96,7 +101,7 @@ class Expressions(Flow):
             return Op("class", (self.visit(node),))
         lowered = self.text(node).lower()
         if lowered in ("self", "static", "parent"):
-            return _OWN_CLASS if lowered == "self" else _CALLED_CLASS if lowered == "static" else Super()
+            return _OWN_CLASS if lowered == "self" else CALLED_CLASS if lowered == "static" else Super()
         named = self.class_type(node)
         return Op("named class", (named.target,)) if type(named) is Typed else None
 
@@ -134,10 +139,15 @@ class Expressions(Flow):
         return self.text(node) if node.type == "integer" else self.literal(node)
 
     def on_subscript_expression(self, node: Node) -> Expr | None:
+        if name := self._global_named(node):
+            return self.recall(node, Op("global", (Name(name),)))
         parts = operands(node)
         base, *_ = [self.visit(part) for part in parts] or [None]
         key = self._key(parts[1]) if len(parts) > 1 else None
         return self.recall(node, base and _item(base, key))
+
+    def on_variadic_unpacking(self, node: Node) -> Expr:
+        return Op("values", (self.visit(first_operand(node)),))
 
     def on_array_creation_expression(self, node: Node) -> Expr | None:
         entries = [parts for entry in node.named_children if (parts := operands(entry))]
@@ -145,12 +155,9 @@ class Expressions(Flow):
         values: list[Expr | None] = []
         for *key, item in entries:
             self.visit_all(key)
-            if item.type == "variadic_unpacking":
-                keys.append(None)
-                values.append(Op("values", (self.visit(first_operand(item)),)))
-            else:
-                keys.append(self._key(key[0]) if key else str(len(keys)))
-                values.append(self.visit(item))
+            position = None if item.type == "variadic_unpacking" else str(len(keys))
+            keys.append(self._key(key[0]) if key else position)
+            values.append(self.visit(item))
         known = [value for value in values if value != SCALAR]
         if not any(known):
             array: Expr = array_of(None if known else SCALAR)
@@ -173,7 +180,7 @@ class Expressions(Flow):
     def class_in_string(self, text: str) -> Expr | None:
         """A string holds a full name, whatever the namespace."""
         if text in ("self", "static"):
-            return _OWN_CLASS if text == "self" else _CALLED_CLASS
+            return _OWN_CLASS if text == "self" else CALLED_CLASS
         key = names.class_key(text.lstrip("\\"))
         return Op("named class", (Name(key),)) if QUALIFIED.fullmatch(text) else None
 
@@ -251,6 +258,8 @@ class Expressions(Flow):
         kind = target.type
         if kind == "variable_name":
             name, row = self.text(target), target.start_point[0]
+            if (self.owner, name) in self.shared or self.defs[self.owner].kind in MODULES:
+                self._store_global(name, value, target)
             if self.annotated:
                 value = self.annotated.pop((row, name), None) or self.annotated.pop((row, ""), value)
             self.remember(name, value := self.hold(value, target))
@@ -265,6 +274,19 @@ class Expressions(Flow):
         else:
             self.visit(target)
         return value
+
+    def _store_global(self, name: str, value: Expr | None, at: Node) -> None:
+        step = self.steps[value.index].expr if type(value) is Slot else None
+        if type(step) is Call and step.new and type(step.callee) is Typed:
+            self.define(Def(Kind.STORE, names.global_key(name), self.owner, value=step.callee), at)
+
+    def _global_named(self, subscript: Node) -> str:
+        """`$name`, for `$GLOBALS['name']`."""
+        if not self.source.startswith(b"$GLOBALS[", subscript.start_byte):
+            return ""
+        parts = operands(subscript)
+        key = self.literal(parts[1]) if len(parts) == 2 and parts[0].type == "variable_name" else None
+        return f"${key}" if key else ""
 
     def _unpack(self, pattern: Node, value: Expr | None) -> None:
         position, key = 0, None
@@ -295,12 +317,14 @@ class Expressions(Flow):
         typed = self.typed_properties
         if typed is None or member.name in typed or value == SCALAR:
             return
-        if member.base in (This(), _OWN_CLASS, _CALLED_CLASS):
+        if member.base in (This(), _OWN_CLASS, CALLED_CLASS):
             flags = Flag.ASSIGNED | (0 if type(member.base) is This else Flag.STATIC)
             self.define(Def(Kind.VARIABLE, member.name, self.owner, flags, value=self.inline(value)), at)
 
     def _fill(self, target: Node, value: Expr | None) -> None:
         self.escape(value, target)
+        if name := self._global_named(target):
+            self._store_global(name, value, target)
         if self.has_paths:
             self.remember(self.key_of(target), None)
             self.locals.pop(self.key_of(target), None)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from msgspec.structs import replace
 
 from waybook.languages.php import names
 from waybook.resolve.evaluator import Evaluator
-from waybook.resolve.facts import Kind
+from waybook.resolve.facts import Flag, Kind
 from waybook.resolve.indirect import Indirect
 from waybook.resolve.members import Seen
 from waybook.resolve.scopes import Symbols
@@ -27,6 +29,8 @@ from waybook.resolve.values import (
     union,
     weaken,
 )
+
+_CATCH_ALLS: Final = ("__call", "__callStatic")
 
 
 def _object(base: Value) -> Value:
@@ -62,9 +66,7 @@ def method(evaluator: Evaluator, base: Value, name: str, scope: Symbol) -> Value
     trait = trait_of(base)
     if trait is not None and not evaluator.classes.holders(trait, name):
         found = tuple(Function((each,), inferred=True) for each in provided_by_users(evaluator, trait, name))
-    return union(
-        f for f in found if type(f) is Function and f.symbols[0].name not in ("__call", "__callStatic")
-    )
+    return union(filter(_is_real, found))
 
 
 def _of_any(evaluator: Evaluator, bases: list[Value], name: str, scope: Symbol, seen: Seen) -> Value:
@@ -75,6 +77,8 @@ def _of_any(evaluator: Evaluator, bases: list[Value], name: str, scope: Symbol, 
     ]
     asked = declaring or bases
     found = [value for base in asked for value in options(member(evaluator, base, name, scope, seen))]
+    if any(map(_is_real, found)):
+        found = [value for value in found if type(value) is not Function or _is_real(value)]
     classes = [value.virtual for value in found if type(value) is Function and value.virtual]
     distance = evaluator.classes.distance
     kept = [
@@ -112,13 +116,22 @@ def _method(evaluator: Evaluator, base: Value, known: Instance, name: str, scope
         return (
             Union((found, documented)) if documented and found.symbols[0].parent is not known.cls else found
         )
-    if known.cls.flags & names.TRAIT and (provided := provided_by_users(evaluator, known.cls, name)):
-        # The edges come from `dispatch_targets`; this only types the call.
-        signatures = [evaluator.calls.signature_of(Function((each,))) for each in provided]
-        returns = weaken(union(signature.returns for signature in signatures if signature))
-        return documented or Signature(signatures[0].params if signatures[0] else (), returns)
-    magic = _magic(evaluator, base, known, name, scope)
+    if known.cls.flags & names.TRAIT:
+        below = provided_by_users(evaluator, known.cls, name)
+    else:
+        below = Indirect(evaluator).defined_below(known.cls, name)
+    magic = _forwarded(evaluator, base, known, name, scope)
+    if magic is None and below:
+        return documented or _signature_of_any(evaluator, below)  # the edges are those of dispatch
+    # An inferred class that lacks the method is more likely the wrong class than one that catches it.
+    if magic is None and (documented or not known.inferred):
+        magic = _catch_all(evaluator, base, known, scope)
     return Union((magic, documented)) if magic and documented else magic or documented or found
+
+
+def _signature_of_any(evaluator: Evaluator, methods: Symbols) -> Signature:
+    signatures = list(filter(None, (evaluator.calls.signature_of(Function((each,))) for each in methods)))
+    return Signature(signatures[0].params, weaken(union(signature.returns for signature in signatures)))
 
 
 def _spelling(evaluator: Evaluator, cls: Symbol, lowered: str) -> str:
@@ -164,20 +177,24 @@ def _documented(evaluator: Evaluator, base: Value, known: Instance, name: str, s
     return evaluator.members.of(base.instance if type(base) is ClassOf else base, key, scope)
 
 
-def _magic(evaluator: Evaluator, base: Value, known: Instance, name: str, scope: Symbol) -> Value:
-    """What runs for a method that the class lacks: a method of the class that it forwards to, or `__call`."""
+def _forwarded(evaluator: Evaluator, base: Value, known: Instance, name: str, scope: Symbol) -> Value:
+    """The method of a class that this one passes its unknown calls to."""
     for target in _forwarded_to(evaluator, base, known, scope):
         found = evaluator.members.of(target, name, scope)
         if type(found) is Function:
             return weaken(found)
-    if not _is_all_known(evaluator, known.cls):
-        return None
-    on_class = type(base) is ClassOf and type(base.instance) is Instance
-    for catcher in ("__callStatic",) if on_class else ("__call", "__callStatic"):
-        found = evaluator.members.of(base, catcher, scope)
-        if type(found) is Function:
-            return None if Indirect(evaluator).defined_below(known.cls, name) else weaken(found)
     return None
+
+
+def _catch_all(evaluator: Evaluator, base: Value, known: Instance, scope: Symbol) -> Value:
+    """`__call` or `__callStatic`. Through `self::` or `static::`, it depends on the calling method."""
+    on_class = type(base) is ClassOf and (type(base.instance) is Instance or bool(scope.flags & Flag.STATIC))
+    found = evaluator.members.of(base, _CATCH_ALLS[on_class], scope)
+    return weaken(found) if type(found) is Function and _is_all_known(evaluator, known.cls) else None
+
+
+def _is_real(value: Value) -> bool:
+    return type(value) is Function and value.symbols[0].name not in _CATCH_ALLS
 
 
 def _forwarded_to(evaluator: Evaluator, base: Value, known: Instance, scope: Symbol) -> list[Value]:

@@ -32,6 +32,11 @@ def users_key(trait: str) -> str:
     return f"use {trait.lower()}"
 
 
+def global_key(variable: str) -> str:
+    """The name of the stores that say what a global variable is given."""
+    return f"global {variable}"
+
+
 def namespace(name: str) -> str:
     return block_scoped(name, 0)
 

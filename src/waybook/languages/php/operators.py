@@ -7,9 +7,9 @@ from typing import Final
 from msgspec.structs import replace
 
 from waybook.languages.php import members
-from waybook.languages.php.names import ARRAY, EXTERNAL_GENERIC
+from waybook.languages.php.names import ARRAY, EXTERNAL_GENERIC, global_key
 from waybook.resolve.evaluator import Evaluator
-from waybook.resolve.facts import Call, Expected, Member, Name, Op
+from waybook.resolve.facts import Call, Expected, Member, Name, Op, last_name
 from waybook.resolve.operators import OPERATORS, for_each_option, instance_of
 from waybook.resolve.rules import Operator
 from waybook.resolve.symbols import Symbol
@@ -56,7 +56,8 @@ def _is_telling(value: Value) -> bool:
 def _function(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     """The first of the names that is defined. PHP needs no import, so any other function is external."""
     for name in op.operands:
-        assert type(name) is Name
+        if type(name) is not Name:
+            return None  # an interface had no room for it
         if symbols := evaluator.scopes.lookup(name.name, scope.unit.root, False)[0]:
             return evaluator.value_of(symbols)
     return EXTERNAL
@@ -82,7 +83,8 @@ def _class(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value:
 
 def _method(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     member = op.operands[0]
-    assert type(member) is Member
+    if type(member) is not Member:
+        return None
     return members.method(evaluator, evaluator.evaluate(member.base, scope), member.name, scope)
 
 
@@ -113,19 +115,22 @@ def _documented(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     native, documented = _operands(evaluator, op, scope)
     if not _is_telling(documented):
         return native
-    first, second = concrete(native), concrete(documented)
-    if type(first) is Instance and type(second) is Instance and type(documented) is Instance:
-        if first.cls is second.cls:
-            return documented if second.args else native
-        is_narrower = evaluator.classes.distance(second.cls, first.cls) is not None
-        return (
-            documented
-            if is_narrower or first.cls.unit.external
-            else union([native, documented])
-            if second.cls.unit.external
-            else native
-        )
-    return documented
+    if type(documented) is Var and documented.bound is None:
+        return replace(documented, bound=concrete(native))
+    known = concrete(native)
+    if type(known) is not Instance or type(documented) is not Instance or known.cls.unit.external:
+        return documented
+    if known.cls is documented.cls:
+        return documented if documented.args else native
+    if evaluator.classes.distance(documented.cls, known.cls):
+        return documented
+    return union([native, documented]) if documented.cls.name == ARRAY else native
+
+
+def _global(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """A global variable: any of the objects that some file builds for it."""
+    stores = evaluator.program.stores(scope.unit.rules, global_key(last_name(op.operands[0])))
+    return weaken(union(evaluator.evaluate(each.definition.value, each) for each in stores))
 
 
 def _with_arguments(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
@@ -251,6 +256,7 @@ PHP_OPERATORS: Final[dict[str, Operator]] = {
     "if callable": _if_callable,
     "first known": _first_known,
     "made": _made,
+    "global": _global,
     "documented": _documented,
     "with arguments": _with_arguments,
     "result": _result,

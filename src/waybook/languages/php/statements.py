@@ -12,7 +12,7 @@ from waybook.languages.php import includes
 from waybook.languages.php.calls import Calls
 from waybook.languages.php.docblocks import tags_of
 from waybook.languages.php.types import is_vague, one_of
-from waybook.resolve.facts import Expr, Import, Op, Role
+from waybook.resolve.facts import Expr, Import, Name, Op, Role
 
 
 class Statements(Calls):
@@ -80,7 +80,9 @@ class Statements(Calls):
     def on_global_declaration(self, node: Node) -> None:
         for variable in operands(node):
             name = self.text(variable)
-            self.assign(variable, self.globals.get(name, self.locals.get(name)))
+            self.shared.add((self.owner, name))
+            known = self.globals.get(name) or self.locals.get(name)
+            self.assign(variable, known or Op("global", (Name(name),)))
 
     def on_static_variable_declaration(self, node: Node) -> None:
         self.assign(node.child_by_field_name("name"), self.visit_field(node, "value"))

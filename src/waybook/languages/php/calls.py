@@ -8,16 +8,17 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from waybook.languages.lowering import first_operand, operands
-from waybook.languages.php import names
-from waybook.languages.php.expressions import CALLED_CLASS, IDENTIFIER, QUALIFIED, STRINGS, Expressions
+from waybook.languages.php.expressions import CALLED_CLASS, QUALIFIED, STRINGS, Expressions
 from waybook.languages.php.flow import CLASS_NAMES
 from waybook.languages.php.types import CALLABLE, SCALAR
-from waybook.resolve.facts import Call, Expr, Func, Member, Name, Op, Role, Slot, This
+from waybook.resolve.facts import Call, Expr, Func, Member, Op, Role, Slot, This
 
 _CLOSURES: Final = frozenset({"anonymous_function", "arrow_function"})
 _CONSTRUCTS: Final = frozenset({"isset", "empty", "die", "exit"})  # written like calls
 # By convention, a service container's way to get an object of the class that it is given.
 _MAKERS: Final = frozenset({"app", "resolve", "make", "makeWith", "get", "createMock", "createStub"})
+# Methods that throw unless an object is of a class, with the positions of the two.
+_ASSERTIONS: Final = {"assertInstanceOf": (1, 0), "isInstanceOf": (0, 1)}
 
 
 class Calls(Expressions):
@@ -38,8 +39,7 @@ class Calls(Expressions):
     def on_function_call_expression(self, node: Node) -> Expr | None:
         function, listed = node.child_by_field_name("function"), node.child_by_field_name("arguments")
         if function is None or function.type not in CLASS_NAMES:
-            text = self.literal(function)
-            return self._call(self._named_by(text) if text else self.visit(function), listed, listed or node)
+            return self._call(self.named_by(function) or self.visit(function), listed, listed or node)
         written = self.text(function)
         name = written.lstrip("\\").lower()
         if name in _CONSTRUCTS:
@@ -88,10 +88,11 @@ class Calls(Expressions):
         at, listed = node.child_by_field_name("name"), node.child_by_field_name("arguments")
         name = self.member_name(at)
         value = self._call(Member(receiver, name) if name else None, listed, at or node, name)
-        call = self.steps[-1].expr if name == "assertInstanceOf" else None
+        call = self.steps[-1].expr if name in _ASSERTIONS else None
         if type(call) is Call and len(call.args) > 1 and listed is not None:
-            subject = first_operand(operands(listed)[1])
-            narrowed = Op("instance of", (call.args[1], self._tested_class(listed, 0, call.args[0])))
+            tested, cls = _ASSERTIONS[name]
+            subject = first_operand(operands(listed)[tested])
+            narrowed = Op("instance of", (call.args[tested], self._tested_class(listed, cls, call.args[cls])))
             self.remember(self.key_of(subject) if subject else "", self.hold(narrowed, node))
         return value
 
@@ -110,7 +111,7 @@ class Calls(Expressions):
         return self.emit(Role.CALL, self._with_arguments(Call(cls, new=True), listed), node)
 
     def escape(self, expr: Expr | None, node: Node) -> None:
-        """A class that returns another of its kind, as an immutable one does, hands nothing to a framework."""
+        """A class that returns another of its kind, as an immutable one does, hands nothing over."""
         step = self.steps[expr.index].expr if type(expr) is Slot else None
         if not (type(step) is Call and step.new and step.callee in (CALLED_CLASS, self.types.own)):
             super().escape(expr, node)
@@ -160,7 +161,7 @@ class Calls(Expressions):
                 wanted = self.expected(call, position, node) if self._lacks_types(node) else None
                 values[position] = self.closure(node, wanted)
             elif kind in STRINGS or kind == "object_creation_expression":
-                passed = self._named_by(self.literal(node) or "") if kind in STRINGS else values[position]
+                passed = self.named_by(node) if kind in STRINGS else values[position]
                 if passed is not None and call.callee is not None:
                     bare = Call(call.callee, (None,) * len(values), call.keywords, new=call.new)
                     self.emit(Role.USE, Op("if callable", (passed, bare), position), node)
@@ -169,12 +170,3 @@ class Calls(Expressions):
     def _lacks_types(self, closure: Node) -> bool:
         params = operands(closure.child_by_field_name("parameters"))
         return any(self.field_text(param, "type") in ("", "array", "mixed", "object") for param in params)
-
-    def _named_by(self, text: str) -> Expr | None:
-        """The function that `'name'` or `'Class::name'` would mean as a callable."""
-        owner, scoped, name = text.partition("::")
-        if scoped:
-            cls = self.class_in_string(owner)
-            return Op("method", (Member(cls, name),)) if cls and IDENTIFIER.fullmatch(name) else None
-        key = names.function_key(text.lstrip("\\"))
-        return Op("function", (Name(key),)) if QUALIFIED.fullmatch(text) else None

@@ -79,15 +79,16 @@ class _File(Functions):
             key = names.function_key(full_name) if kind else names.class_key(full_name)
             self.emit(Role.IMPORT, names.declared_as(full_name) if kind == "const" else Name(key), clause)
 
-    def _publish(self, key: str, full_name: str, node: Node) -> None:
-        self.define(Def(Kind.ALIAS, key, 0, value=names.declared_as(full_name)), node)
+    def _publish(self, key: str, full_name: str, node: Node, flags: int = 0) -> None:
+        self.define(Def(Kind.ALIAS, key, 0, flags, value=names.declared_as(full_name)), node)
 
     def on_function_definition(self, node: Node) -> None:
         full_name = self.types.imports.inside(self.field_text(node, "name"))
         outer, self.typed_properties = self.typed_properties, None
         self.function(node, self._namespace)
         self.typed_properties = outer
-        self._publish(names.function_key(full_name), full_name, node)
+        flags = 0 if operands(node.child_by_field_name("body")) else names.HOLLOW
+        self._publish(names.function_key(full_name), full_name, node, flags)
 
     def define_constant(self, full_name: str, value: Expr | None, node: Node) -> None:
         space, _, name = full_name.lstrip("\\").rpartition("\\")

@@ -34,6 +34,8 @@ IDENTIFIER: Final = re.compile(r"[^\W\d]\w*")
 QUALIFIED: Final = re.compile(r"\\?[^\W\d]\w*(?:\\\w+)*")
 _MAX_SHAPE: Final = 12  # entries of an array literal that are told apart
 _PROPERTIES: Final = frozenset({"member_access_expression", "scoped_property_access_expression"})
+_CALLBACK_KEYS: Final = ("callback", "callable", "_cb")
+_PLAIN_DATA: Final = array_of(SCALAR)
 _OWN_CLASS: Final = Op("self")
 CALLED_CLASS: Final = Op("class of", (This(),))
 
@@ -43,9 +45,7 @@ class Expressions(Flow):
         super().__init__(source)
         self.yields: list[Expr | None] = []
         self.typed_properties: set[str] | None = None  # of the class around, if there is one
-        self.shared: set[tuple[int, str]] = (
-            set()
-        )  # each function with the variables that it declares `global`
+        self.shared: set[tuple[int, str]] = set()  # `global` variables, by function
         self.annotated: dict[tuple[int, str], Expr | None] = {}  # `@var`: by the row below it, and the name
 
     def literal(self, node: Node | None) -> str | None:
@@ -69,7 +69,11 @@ class Expressions(Flow):
 
     def on_variable_name(self, node: Node) -> Expr | None:
         name = self.text(node)
-        return self.locals.get(name, This() if name == "$this" else None)
+        if name in self.locals:
+            return self.locals[name]
+        if name == "$this":
+            return This()
+        return Op("global", (Name(name),), key=1) if self.defs[self.owner].kind in MODULES else None
 
     def on_name(self, node: Node) -> Expr | None:
         written = self.text(node)
@@ -158,9 +162,11 @@ class Expressions(Flow):
             position = None if item.type == "variadic_unpacking" else str(len(keys))
             keys.append(self._key(key[0]) if key else position)
             values.append(self.visit(item))
-        known = [value for value in values if value != SCALAR]
+            if key and (keys[-1] or "").endswith(_CALLBACK_KEYS) and (named := self.named_by(item)):
+                self.emit(Role.USE, named, item)
+        known = [value for value in values if value not in (SCALAR, _PLAIN_DATA)]
         if not any(known):
-            array: Expr = array_of(None if known else SCALAR)
+            array: Expr = array_of(None) if known else _PLAIN_DATA
         elif None in keys or len(keys) > _MAX_SHAPE:
             array = array_of(one_of(known[:MAX_SAMPLED_ITEMS]))
         else:
@@ -176,6 +182,16 @@ class Expressions(Flow):
         if cls is not None:
             holder = self.class_in_string(cls) if cls.lstrip("\\")[:1].isupper() or cls == "self" else None
         return None if holder is None or holder == SCALAR else Op("method", (Member(holder, name),))
+
+    def named_by(self, node: Node | None) -> Expr | None:
+        """The function that `'name'` or `'Class::name'` would mean as a callable."""
+        text = self.literal(node) or ""
+        owner, scoped, name = text.partition("::")
+        if scoped:
+            cls = self.class_in_string(owner)
+            return Op("method", (Member(cls, name),)) if cls and IDENTIFIER.fullmatch(name) else None
+        key = names.function_key(text.lstrip("\\"))
+        return Op("function", (Name(key),)) if QUALIFIED.fullmatch(text) else None
 
     def class_in_string(self, text: str) -> Expr | None:
         """A string holds a full name, whatever the namespace."""
@@ -278,7 +294,9 @@ class Expressions(Flow):
     def _store_global(self, name: str, value: Expr | None, at: Node) -> None:
         step = self.steps[value.index].expr if type(value) is Slot else None
         if type(step) is Call and step.new and type(step.callee) is Typed:
-            self.define(Def(Kind.STORE, names.global_key(name), self.owner, value=step.callee), at)
+            in_script = at.type == "variable_name" and (self.owner, name) not in self.shared
+            flags = names.INCIDENTAL if in_script else 0
+            self.define(Def(Kind.STORE, names.global_key(name), self.owner, flags, value=step.callee), at)
 
     def _global_named(self, subscript: Node) -> str:
         """`$name`, for `$GLOBALS['name']`."""

@@ -60,14 +60,15 @@ class Flow(Lowering):
         return self.locals.get(self.key_of(node), value) if self.has_paths else value
 
     def remember(self, key: str, value: Expr | None) -> None:
+        if not key:
+            return
         if self.has_paths:
-            written = key.lstrip(".")
-            for stale in [other for other in self.locals if other[0] == "." and written in other]:
+            written = key.removeprefix(".") or key
+            for stale in [other for other in self.locals if other[:1] == "." and written in other]:
                 if not stale.partition(written)[2][:1].isalnum():
                     del self.locals[stale]
-        if key:
-            self.locals[key] = value
-            self.has_paths = self.has_paths or key[0] == "."
+        self.locals[key] = value
+        self.has_paths = self.has_paths or key[0] == "."
 
     def operator(self, node: Node) -> str:
         token = node.child_by_field_name("operator")

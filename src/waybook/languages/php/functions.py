@@ -9,7 +9,7 @@ from typing import Final
 
 from tree_sitter import Node
 
-from waybook.languages.lowering import MAX_SIGNATURE, Locals, comment_summary, operands, shorten
+from waybook.languages.lowering import Locals, comment_summary, operands
 from waybook.languages.php import names
 from waybook.languages.php.docblocks import Tags, tags_of
 from waybook.languages.php.statements import Statements
@@ -51,11 +51,11 @@ class Functions(Statements):
 
     def declare(self, definition: Def, node: Node, body: Node | None, comment: str) -> int:
         """Define an entity. Its signature leaves out the attributes, and its description the tags."""
-        signature = self.heading(node, body)
+        first = node
         if node.child_by_field_name("attributes") is not None:
-            first = next((c for c in node.children[1:] if c.type != "comment"), node)
-            text = self.source[first.start_byte : body.start_byte if body else node.end_byte]
-            signature = shorten(text.decode(errors="replace"), MAX_SIGNATURE).rstrip(" ;")
+            first = next((child for child in node.children[1:] if child.type != "comment"), node)
+            body = body or (node.children[-1] if node.children[-1].type == ";" else node.next_sibling)
+        signature = self.heading(first, body)
         doc = comment_summary(_INHERIT_DOC.sub("", comment))
         return self.define(definition, node, signature, "" if doc.startswith("@") else doc)
 
@@ -113,9 +113,9 @@ class Functions(Statements):
         index = self.declare(definition, node, body, comment)
         with self.templates(tags, index, node), self.body_of(index, {}):
             self.visit_field(node, "attributes")
-            self._parameters(definition, node, self.variables_in(tags, "param"))
             documented = self.types.documented(tags["return"][-1])[0] if "return" in tags else None
             declared = self.declared_type(node.child_by_field_name("return_type"), documented, node)
+            self._parameters(definition, node, self.variables_in(tags, "param"), is_vague(declared))
             outer, self.globals = self.globals, self.variables_in(tags, "global")
             self.visit(body)
             self.globals = outer
@@ -136,7 +136,7 @@ class Functions(Statements):
             return Builtin("Generator", (SCALAR, one_of(self.yields)))
         return one_of(self.returns) if self.returns else None
 
-    def _parameters(self, function: Def, node: Node, documented: Locals) -> None:
+    def _parameters(self, function: Def, node: Node, documented: Locals, may_be_generic: bool) -> None:
         params: list[Parameter] = []
         can_inherit = bool(self.defs[function.parent].bases) and not function.flags & Flag.CONSTRUCTOR
         for param in operands(node.child_by_field_name("parameters")):
@@ -149,11 +149,14 @@ class Functions(Statements):
             default = self.visit_field(param, "default_value")
             if is_promoted:
                 self.promote(param, name, declared, comment)
-            if can_inherit and is_vague(declared):
+            may_name_class = (
+                may_be_generic and declared == SCALAR and self.field_text(param, "type") == "string"
+            )
+            if can_inherit and (is_vague(declared) or may_name_class):
                 declared = Op("inherited parameter", (declared,), len(params))
             if param.type == "variadic_parameter":
-                is_whole = type(declared) is Builtin and self.field_text(param, "type") != "array"
-                declared = declared.args[1] if is_whole and type(declared) is Builtin else declared
+                if type(declared) is Builtin and self.field_text(param, "type") != "array":
+                    declared = declared.args[1]  # `Foo[] $items`, written for `Foo ...$items`
                 params.append(Parameter(name, declared, Passing.REST))
                 self.locals[name] = array_of(Param(name))
             else:
@@ -178,11 +181,8 @@ class Functions(Statements):
             value = self.visit_field(node, "body")
             if is_arrow:
                 self.escape(value, node)
-            result = (
-                most_exact(declared, value if is_arrow else self._returned())
-                if is_vague(declared)
-                else declared
-            )
+            inferred = value if is_arrow else self._returned()
+            result = most_exact(declared, inferred) if is_vague(declared) else declared
             after = self.locals
         for name in self._used(node, by_reference=True):
             self.locals[name] = self.hold(one_of([self.locals.get(name, SCALAR), after.get(name)]), node)
@@ -198,11 +198,9 @@ class Functions(Statements):
 
     def _closure_parameters(self, closure: Node) -> Locals:
         """Its docblock stands before the argument or the statement that it is in."""
-        node: Node | None = closure
-        while node is not None and node.prev_named_sibling is None and node.type == closure.type:
+        node = closure.parent
+        if node is not None and node.type == "assignment_expression":
             node = node.parent
-        if node is not None and node.parent is not None and node.parent.type == "assignment_expression":
-            node = node.parent.parent
         previous = node.prev_named_sibling if node else None
         is_comment = previous is not None and previous.type == "comment"
         return self.variables_in(tags_of(self.text(previous)), "param") if is_comment else {}

@@ -13,6 +13,8 @@ from waybook.resolve.facts import Expr, Flag, Member, Name, Op, block_scoped
 TRAIT: Final = Flag.OWN
 ABSTRACT: Final = Flag.OWN << 1
 PRIVATE: Final = Flag.OWN << 2
+HOLLOW: Final = Flag.OWN << 3  # the key of a function with an empty body
+INCIDENTAL: Final = Flag.OWN << 4  # a store to a script's variable, which may not be meant as a global
 
 # Classes of the prelude that no PHP code names.
 ARRAY: Final = "__array"

@@ -7,7 +7,7 @@ from typing import Final
 from msgspec.structs import replace
 
 from waybook.languages.php import members
-from waybook.languages.php.names import ARRAY, EXTERNAL_GENERIC, global_key
+from waybook.languages.php.names import ARRAY, EXTERNAL_GENERIC, INCIDENTAL, global_key
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Call, Expected, Member, Name, Op, last_name
 from waybook.resolve.operators import OPERATORS, for_each_option, instance_of
@@ -24,6 +24,7 @@ from waybook.resolve.values import (
     Shape,
     Signature,
     Value,
+    Var,
     concrete,
     options,
     store,
@@ -59,7 +60,9 @@ def _function(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
         if type(name) is not Name:
             return None  # an interface had no room for it
         if symbols := evaluator.scopes.lookup(name.name, scope.unit.root, False)[0]:
-            return evaluator.value_of(symbols)
+            has_rivals = len(scope.unit.root.members.get(name.name, ())) > 1
+            found = evaluator.value_of(symbols)
+            return weaken(found) if has_rivals and symbols[0].unit is not scope.unit else found
     return EXTERNAL
 
 
@@ -128,8 +131,9 @@ def _documented(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
 
 
 def _global(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
-    """A global variable: any of the objects that some file builds for it."""
+    """A global variable: any object that some file builds for it. `key` is set for a script's variable."""
     stores = evaluator.program.stores(scope.unit.rules, global_key(last_name(op.operands[0])))
+    stores = [each for each in stores if not (op.key and each.flags & INCIDENTAL)]
     return weaken(union(evaluator.evaluate(each.definition.value, each) for each in stores))
 
 
@@ -165,7 +169,9 @@ def _result(evaluator: Evaluator, op: Op, method: Symbol) -> Value:
 def _inherited_parameter(evaluator: Evaluator, op: Op, method: Symbol) -> Value:
     for base, holder in _overridden(evaluator, method):
         for declared in evaluator.parameter_types(base)[op.key or 0 :][:1]:
-            inherited = concrete(substitute(declared, evaluator.classes.bindings(holder)))
+            inherited = substitute(declared, evaluator.classes.bindings(holder))
+            if type(inherited) is Var and type(inherited.key) is not Symbol:
+                inherited = inherited.bound  # the parameter has no type there either
             if _is_telling(inherited) or inherited is EXTERNAL:
                 return inherited
     return evaluator.evaluate(op.operands[0], method)

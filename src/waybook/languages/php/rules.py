@@ -33,6 +33,11 @@ class PhpRules(Rules):
     def find_module(self, program: Program, importer: Unit, spec: str) -> Symbol | None:
         return includes.find(program, importer, spec)
 
+    def among_namesakes(self, symbols: Sequence[Symbol], viewer: Unit) -> Sequence[Symbol]:
+        """An empty function is a stub or a stand-in for the one with a body, however near it is."""
+        real = [symbol for symbol in symbols if not symbol.flags & names.HOLLOW or symbol.unit is viewer]
+        return super().among_namesakes(real or symbols, viewer)
+
     def member(
         self, evaluator: Evaluator, base: Value, name: str, scope: Symbol, types: bool, seen: Seen
     ) -> Value:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Final
 
 from tree_sitter import Node
 
@@ -13,6 +14,8 @@ from waybook.languages.php.calls import Calls
 from waybook.languages.php.docblocks import tags_of
 from waybook.languages.php.types import is_vague, one_of
 from waybook.resolve.facts import Expr, Import, Name, Op, Role
+
+_MAX_STACKED: Final = 8  # comments between a `@var` and its statement
 
 
 class Statements(Calls):
@@ -37,7 +40,7 @@ class Statements(Calls):
         if self.source.find(b"var ", node.start_byte, node.end_byte) < 0:
             return
         following = node.next_named_sibling
-        for _ in range(8):
+        for _ in range(_MAX_STACKED):
             if following is not None and following.type == "comment":
                 following = following.next_named_sibling
         row = following.start_point[0] if following else node.end_point[0] + 1
@@ -110,7 +113,6 @@ class Statements(Calls):
                 start = self.locals | self.narrowing(condition, True)
             self._branch(clause.children_by_field_name("body"), start, survivors)
         self._go_on(survivors + otherwise, node)
-        self.visit_all([last for last in node.named_children[-1:] if last.type == "comment"])
 
     def _loop(self, node: Node, body: list[Node], start: Locals, skipped: Locals | None) -> None:
         outer, self._jumps = self._jumps, []

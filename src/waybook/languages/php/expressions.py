@@ -349,21 +349,22 @@ class Expressions(Flow):
         parts = operands(target)
         self.visit_all(parts[1:])
         if parts:
-            self.put(parts[0], value)
+            self.put(parts[0], value, self.literal(parts[-1]))
 
-    def put(self, target: Node, value: Expr | None) -> None:
+    def put(self, target: Node, value: Expr | None, key: str | None = None) -> None:
         """Add `value` to what the array `target` holds."""
         is_telling = value is not None and value != SCALAR
         while target.type == "subscript_expression" and (parts := operands(target)):
             self.visit_all(parts[1:])
-            target, value = parts[0], array_of(value)
+            target, value, key = parts[0], array_of(value), self.literal(parts[-1])
+        added = (value, Name(key)) if key else (value,)
         if is_telling and target.type == "variable_name":
             name = self.text(target)
-            self.locals[name] = self.hold(Op("filled", (self.locals.get(name, SCALAR), value)), target)
+            self.locals[name] = self.hold(Op("filled", (self.locals.get(name, SCALAR), *added)), target)
         elif is_telling and target.type in _PROPERTIES:
             if member := self._property(target):
                 self.mention(Role.TOUCH, member, target)
-                self._define_field(member, Op("filled", (SCALAR, value)), target)
+                self._define_field(member, Op("filled", (SCALAR, *added)), target)
                 self.locals.pop(self.key_of(target), None)
         else:
             self.visit(target)

@@ -7,9 +7,9 @@ from typing import Final
 from msgspec.structs import replace
 
 from waybook.languages.php import members
-from waybook.languages.php.names import ARRAY, EXTERNAL_GENERIC, INCIDENTAL, global_key
+from waybook.languages.php.names import ARRAY, EXTERNAL_GENERIC, INCIDENTAL, TRAIT, global_key
 from waybook.resolve.evaluator import Evaluator
-from waybook.resolve.facts import Call, Expected, Member, Name, Op, last_name
+from waybook.resolve.facts import Call, Expected, Kind, Member, Name, Op, last_name
 from waybook.resolve.operators import OPERATORS, for_each_option, instance_of
 from waybook.resolve.rules import Operator
 from waybook.resolve.symbols import Symbol
@@ -184,12 +184,14 @@ def _instance_of(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     known = concrete(before)
     if type(known) is not Instance or known.cls.unit.external:
         return narrowed
-    distance = evaluator.classes.distance
-    if all(
-        type(o) is Instance and distance(o.cls, known.cls) is not None for o in options(concrete(narrowed))
-    ):
-        return narrowed
-    return union([narrowed, before])
+    is_open = known.cls.kind is Kind.INTERFACE or known.cls.flags & TRAIT
+    for option in options(concrete(narrowed)):
+        if type(option) is not Instance:
+            return union([narrowed, before])
+        is_unrelated = evaluator.classes.distance(option.cls, known.cls) is None
+        if is_unrelated and (is_open or option.cls.kind is Kind.INTERFACE):
+            return union([narrowed, before])
+    return narrowed
 
 
 def _array(evaluator: Evaluator, scope: Symbol, value: Value, entries: Value = NULL) -> Instance:
@@ -202,14 +204,24 @@ def _shape(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
 
 
 def _filled(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
-    """An array once a value is put in it. An object that takes subscripts stays what it is."""
-    before, value = _operands(evaluator, op, scope)
-    known = concrete(before)
+    """An array once a value is put in it, under the literal key that a third operand names.
+
+    An object that takes subscripts stays what it is.
+    """
+    before, value = (evaluator.evaluate(operand, scope) for operand in op.operands[:2])
+    known, key = concrete(before), last_name(op.operands[2]) if len(op.operands) > 2 else ""
     if known is NULL or known is None:
-        return _array(evaluator, scope, weaken(value) if known is NULL else None)
-    if type(known) is not Instance or known.cls.name != ARRAY or len(known.args) < 2:
+        known = _array(evaluator, scope, known)
+    if type(known) is not Instance or known.cls.name != ARRAY or len(known.args) < 3:
         return before
-    return replace(known, args=(NULL, union([known.args[1], weaken(value)]), NULL))
+    _, held, shape = known.args
+    # One entry of a record says nothing of its unknown others.
+    held = None if held is None and (key or before is None) else union([held, weaken(value)])
+    if not key:
+        return replace(known, args=(NULL, held, NULL))
+    entries = dict(zip(shape.names, shape.values, strict=True)) if type(shape) is Shape else {}
+    entries[key] = weaken(value)
+    return replace(known, args=(NULL, held, Shape(tuple(entries), tuple(entries.values()))))
 
 
 def _held(container: Instance, value: Value) -> Value:

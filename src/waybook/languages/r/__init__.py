@@ -1,0 +1,10 @@
+"""R."""
+
+from __future__ import annotations
+
+from waybook.languages.r.classes import lower
+from waybook.languages.r.rules import RRules
+
+RULES = RRules()
+
+__all__ = ["RULES", "lower"]

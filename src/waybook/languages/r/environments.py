@@ -1,0 +1,181 @@
+"""R's environments while a file is lowered: what a name is bound to, and what a call of it skips."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Final
+
+from tree_sitter import Node
+
+from waybook.languages.lowering import Locals, Lowering, either, operands
+from waybook.languages.r import syntax
+from waybook.languages.r.encoding import as_data, as_value
+from waybook.resolve.facts import (
+    Builtin,
+    Def,
+    Either,
+    Expr,
+    Flag,
+    Kind,
+    Member,
+    Name,
+    Op,
+    Record,
+    Role,
+    Slot,
+    block_scoped,
+)
+
+_CLASSES: Final = (Kind.CLASS, Kind.OBJECT)
+
+
+class Frame:
+    """One environment. The global one holds only what top-level code has assigned so far."""
+
+    __slots__ = ("data", "has_members", "is_global", "later", "outer", "variables", "waiting")
+
+    def __init__(self, outer: Frame | None, variables: Locals, is_global: bool = False) -> None:
+        self.outer = outer
+        self.variables = variables
+        self.is_global = is_global
+        self.has_members = False  # a bare name may be a member that the class gets elsewhere
+        self.data: set[str] = set()  # variables that were used as no function can be
+        self.later: dict[str, str] = {}  # functions further down the block, and their names to be
+        self.waiting: list[Callable[[], None]] = []  # bodies that see the variables as they end up
+
+
+def is_data(value: Expr | None) -> bool:
+    return type(value) is Builtin or type(value) is Record
+
+
+def is_function_name(value: Expr | None) -> bool:
+    """Whether a local is bound straight to definitions, so that using it is using them."""
+    if type(value) is Either:
+        return all(map(is_function_name, value.options))
+    return type(value) is Name
+
+
+class Environments(Lowering):
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self.frame = Frame(None, {}, is_global=True)
+        self._namesakes: Counter[str] = Counter()
+
+    @contextmanager
+    def entering(self, frame: Frame, block: Node | None = None) -> Iterator[None]:
+        saved, self.frame = self.frame, frame
+        for statement in operands(block) if block and block.type == "braced_expression" else ():
+            if statement.type == "binary_operator":
+                target, operator, value = syntax.sides(statement)
+                if value and value.type == "function_definition" and operator in ("<-", "="):
+                    name = syntax.name_of(target)
+                    frame.later[name] = frame.later.get(name) or self.local_name(name)
+        yield
+        while frame.waiting:
+            frame.waiting.pop(0)()
+        self.frame = saved
+
+    def local_name(self, name: str) -> str:
+        self._namesakes[name] += 1
+        return block_scoped(name, self._namesakes[name])
+
+    def local_definition(self, kind: Kind, name: str) -> Def:
+        """A definition that only the expression `Name(name)` reaches."""
+        parent = self.owner
+        while self.defs[parent].kind in _CLASSES:
+            parent = self.defs[parent].parent
+        return Def(kind, name, parent, Flag.FILE_LOCAL)
+
+    def declare(self, kind: Kind, name: str, frame: Frame | None) -> Def:
+        """Bind `name` to a new definition. With no frame, it is global."""
+        if frame is None or frame.is_global:
+            if frame is not None:
+                frame.variables.pop(name, None)
+            # A folder's files share a table, and the search path says which of them a file sees.
+            return Def(kind, name, 0, Flag.EXPORT_ONLY)
+        definition = self.local_definition(kind, frame.later.pop(name, "") or self.local_name(name))
+        frame.variables[name] = Name(definition.name)
+        frame.data.discard(name)
+        return definition
+
+    def holder(self, name: str, frame: Frame | None) -> Frame | None:
+        """The nearest frame that binds `name`, from `frame` outwards."""
+        while frame is not None and name not in frame.variables and name not in frame.later:
+            frame = frame.outer
+        return frame
+
+    def sees_members(self) -> bool:
+        frame: Frame | None = self.frame
+        while frame is not None and not frame.has_members:
+            frame = frame.outer
+        return frame is not None
+
+    def _global(self, name: str) -> Expr:
+        return Op("member or global", (Name(name),)) if self.sees_members() else Name(name)
+
+    def read(self, name: str, node: Node, passed: bool) -> Expr | None:
+        """The value of a variable. Unless it is `passed` on, it is used as data."""
+        frame = self.holder(name, self.frame)
+        if frame is None:
+            value: Expr | None = self._global(as_value(name) if passed else as_data(name))
+        else:
+            value = frame.variables[name] if name in frame.variables else Name(frame.later[name])
+            if not (is_function_name(value) or type(value) is Member):
+                return value
+        assert value is not None
+        return self.emit(Role.USE, value, node) if passed else self.mention(Role.TOUCH, value, node)
+
+    def note_data(self, name: str) -> None:
+        frame = self.holder(name, self.frame)
+        if frame and name in frame.variables and not is_function_name(frame.variables[name]):
+            frame.data.add(name)
+
+    def function_named(self, name: str, start: Frame | None) -> Expr | None:
+        """What a call of `name` runs: R passes over bindings that are no functions."""
+        frame = self.holder(name, start)
+        if frame is None or frame.is_global:
+            return self._global(name)
+        value = frame.variables.get(name)
+        if name in frame.later and (name not in frame.variables or frame is not self.frame):
+            return Name(frame.later[name])
+        if name in frame.data or is_data(value):
+            return self.function_named(name, frame.outer)
+        if type(value) is Slot:
+            return Op("function", (value, self.function_named(name, frame.outer)))
+        return value
+
+    def branches(self, nodes: Sequence[Node | None], node: Node) -> Expr | None:
+        """Lower alternatives of which one runs, and give its value. None is one that does nothing."""
+        frame = self.frame
+        before = frame.variables
+        ends: list[Locals] = []
+        values = []
+        for branch in nodes:
+            frame.variables = dict(before) if branch else before
+            values += [self.visit(branch)] if branch else []
+            if not _leaves(branch):
+                ends.append(frame.variables)
+        frame.variables = self._joined(ends, node) if ends else before
+        return either(values)
+
+    def _joined(self, ends: list[Locals], node: Node) -> Locals:
+        joined = ends[0]
+        for end in ends[1:]:
+            for name, value in end.items():
+                known = joined.setdefault(name, value)
+                if known is not value:
+                    joined[name] = self.any_of(known, value, node)
+        return joined
+
+    def any_of(self, first: Expr | None, second: Expr | None, node: Node) -> Expr | None:
+        value = either((first, second))
+        is_small = type(value) is not Either or (type(first) is Name and type(second) is Name)
+        return value if is_small else self.hold(value, node)
+
+
+def _leaves(branch: Node | None) -> bool:
+    if branch is not None and branch.type == "braced_expression":
+        branch = next(reversed(operands(branch)), None)
+    return syntax.called_name(branch) in ("return", "stop")

@@ -1,0 +1,225 @@
+"""R's look-up rules."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Final
+
+from waybook.languages.r import dispatch, methods, packages, sessions
+from waybook.languages.r.classes import lower
+from waybook.languages.r.encoding import (
+    EXTERNAL_NAME,
+    HOLDS_FUNCTION,
+    NEXT_METHOD,
+    S4_METHOD,
+    UNCLASSED,
+    USE_METHOD,
+    VECTOR,
+    Load,
+    as_class,
+)
+from waybook.languages.r.search_path import SearchPath
+from waybook.resolve.evaluator import Evaluator
+from waybook.resolve.facts import CONSTRUCTOR, Call, Def, Flag, Interface, Kind, Op, as_written, last_name
+from waybook.resolve.operators import OPERATORS, for_each_option, instance_of
+from waybook.resolve.program import Program
+from waybook.resolve.rules import Operator, Rules
+from waybook.resolve.symbols import Symbol, Unit
+from waybook.resolve.values import (
+    EXTERNAL,
+    FOREIGN,
+    NULL,
+    Atom,
+    ClassOf,
+    Function,
+    Instance,
+    Module,
+    Shape,
+    Signature,
+    Union,
+    Value,
+    Var,
+    concrete,
+    options,
+    store,
+    union,
+    weaken,
+)
+
+_MAX_FIELDS: Final = 200  # of a list that is filled one assignment at a time
+
+
+def _is_vector(value: Value) -> bool:
+    return type(value) is Instance and value.cls.unit.external
+
+
+def _unclassed(value: Value) -> Value:
+    while type(value) is Shape and value.names[:1] == (UNCLASSED,):
+        value = concrete(value.values[0])
+    return value
+
+
+def _item(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value:
+    """`value[[i]]`, or what a loop over it gives."""
+    value = _unclassed(concrete(value))
+    if type(value) is Instance and _is_vector(value):
+        return store(weaken(value.args[0])) if value.args else None
+    if type(value) is Shape:
+        return store(weaken(union(value.values)))
+    return FOREIGN if type(value) is Atom and value is not NULL else None
+
+
+def _subset(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value:
+    return value if _is_vector(value) or value is FOREIGN else None
+
+
+def _combined(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """`c(...)`: the items of lists, and any other object as an item itself."""
+    held: list[Value] = []
+    for value in (o for part in op.operands for o in options(evaluator.evaluate(part, scope))):
+        if type(value) is Instance and _is_vector(value):
+            held += value.args
+        elif type(value) is Instance or type(value) is Function:
+            held.append(value)
+    return Instance(evaluator.prelude_class(VECTOR, scope), (union(held),) if held else ())
+
+
+def _filled(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    before, addition = (evaluator.evaluate(operand, scope) for operand in op.operands)
+    return union(_with(option, addition) for option in options(before))
+
+
+def _with(before: Value, addition: Value) -> Value:
+    """A list once a field or an item is put in it."""
+    if type(before) is Shape and before.names[:1] == (UNCLASSED,):
+        return Shape(before.names, (_with(before.values[0], addition), *before.values[1:]))
+    if type(before) is Shape and type(addition) is Shape and len(before.names) < _MAX_FIELDS:
+        fields = dict(zip((*before.names, *addition.names), (*before.values, *addition.values), strict=True))
+        return Shape(tuple(fields), tuple(fields.values()))
+    if _is_vector(before) and _is_vector(addition):
+        return union([before, addition])
+    return addition if before is NULL or before == Shape((), ()) else before
+
+
+def _function(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """A local variable that is called; if it holds no function, what its name means further out."""
+    value = evaluator.evaluate(op.operands[0], scope)
+    if all(type(each) is Instance or type(_unclassed(each)) in (Shape, Instance) for each in options(value)):
+        return evaluator.evaluate(op.operands[1], scope)
+    return union(map(_unclassed, options(value)))
+
+
+def _member_or_global(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """A bare name in a class whose methods see its members."""
+    name, cls = as_written(last_name(op.operands[0])), evaluator.classes.enclosing(scope)[0]
+    if cls is not None and (holders := evaluator.classes.holders(cls, name)):
+        is_called = name == last_name(op.operands[0])
+        value = evaluator.members.of(evaluator.receiver(scope), name, scope)
+        if not is_called or holders[0][1][0].kind is Kind.FUNCTION or type(value) is not Instance:
+            return value
+    return evaluator.evaluate(op.operands[0], scope) or FOREIGN
+
+
+def _of_class(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """An argument that dispatch has shown to be of that class, if the class is the repository's."""
+    value = instance_of(evaluator.evaluate(op.operands[0], scope))
+    return None if type(value) is Atom else value
+
+
+_OPERATORS: Final[dict[str, Operator]] = {
+    "item": for_each_option(_item),
+    "subset": for_each_option(_subset),
+    "combined": _combined,
+    "filled": _filled,
+    "function": _function,
+    "member or global": _member_or_global,
+    "of class": _of_class,
+    "dispatched on": dispatch.dispatched_on,
+    USE_METHOD: OPERATORS["external"],
+    NEXT_METHOD: OPERATORS["external"],
+}
+
+
+class RRules(Rules):
+    separator = "::"  # names hold dots
+    extends_values = True
+    extensible = True
+    operators = _OPERATORS
+
+    def prelude(self) -> Interface:
+        interface = lower(files(__package__).joinpath("prelude.R").read_bytes(), ".r").interface
+        flags = Flag.EXPORT_ONLY | HOLDS_FUNCTION
+        interface.defs.append(Def(Kind.VARIABLE, EXTERNAL_NAME, 0, flags, type=Op("external")))
+        return interface
+
+    def package_of(self, path: str, interface: Interface) -> str | None:
+        return sessions.folder_of(path)
+
+    def find_module(self, program: Program, importer: Unit, spec: str) -> Symbol | None:
+        if spec == Load.PACKAGE.spec("base"):
+            return program.preludes[self].root
+        return sessions.find(program, importer, spec)
+
+    def undeclared(self, evaluator: Evaluator, name: str, viewer: Unit) -> Sequence[Symbol]:
+        return SearchPath(evaluator, name, viewer).find()
+
+    def missing_export(self, evaluator: Evaluator, module: Symbol, name: str) -> Sequence[Symbol]:
+        units = evaluator.program.package_units(module)
+        package = packages.around(evaluator.program, units[0].package or "") if units else None
+        return SearchPath(evaluator, name, units[0]).imported(package) if package else ()
+
+    def member(
+        self,
+        evaluator: Evaluator,
+        base: Value,
+        name: str,
+        scope: Symbol,
+        types: bool,
+        seen: list[Symbol] | None,
+    ) -> Value:
+        known = _unclassed(concrete(base))
+        if type(known) is Union:
+            found = [self.member(evaluator, option, name, scope, types, seen) for option in known.options]
+            return union(value for value in found if value is not None)
+        if type(known) is ClassOf and name == "new":
+            return known
+        if type(known) is Instance and _is_vector(known):
+            return _item(evaluator, known, Op("item"), scope)
+        if type(known) is Module and not known.symbol.unit.external:
+            evaluator.memo.note(name)
+            own = tuple(s for s in known.symbol.members.get(name, ()) if s.unit is known.symbol.unit)
+            return evaluator.value_of(own, seen) if own else None
+        value = evaluator.members.of(base if type(known) is Instance else known, name, scope, types, seen)
+        if value is None and type(known) is Instance and name in ("clone", "copy"):
+            return Signature((), base)
+        return FOREIGN if value is EXTERNAL and type(known) is Instance else value
+
+    def dispatch_targets(self, evaluator: Evaluator, call: Call, scope: Symbol) -> Sequence[Symbol]:
+        return dispatch.targets(evaluator, call, scope)
+
+    def dispatch_guesses(self, evaluator: Evaluator, call: Call, scope: Symbol) -> Sequence[Symbol]:
+        return dispatch.guesses(evaluator, call, scope)
+
+    def specialises(self, evaluator: Evaluator, function: Symbol) -> Sequence[Symbol]:
+        generics = {
+            generic for method in methods.served_by(evaluator, function) for generic in method.generics
+        }
+        return sorted(generics, key=lambda generic: generic.id)
+
+    def implicit_type_params(self, evaluator: Evaluator, cls: Symbol) -> Sequence[Value]:
+        """What `initialize` is given, so that it can come back out of the fields."""
+        constructors = evaluator.classes.declared(cls, CONSTRUCTOR)[-1:]
+        own = (each for each in constructors if not each.flags & S4_METHOD)
+        return [Var((each, param.name)) for each in own for param in each.definition.params]
+
+    def same_signature(self, evaluator: Evaluator, first: Symbol, second: Symbol) -> bool:
+        return not first.flags & S4_METHOD or methods.signature(first)[1:] == methods.signature(second)[1:]
+
+    def is_hook(self, method: Symbol) -> bool:
+        return not method.flags & S4_METHOD
+
+    def overload_suffix(self, symbol: Symbol) -> str:
+        if symbol.flags & S4_METHOD:
+            return f"({','.join(methods.signature(symbol))})"
+        return "-class" if symbol.name == as_class(as_written(symbol.name)) else ""

@@ -1,0 +1,163 @@
+"""R's syntax trees: parsing past errors, and reading names, arguments and comments."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Final, NamedTuple
+
+from tree_sitter import Node, Parser
+from tree_sitter_language_pack import get_language
+
+from waybook.languages import recovery
+from waybook.languages.lowering import line_of, operands, summary
+
+GRAMMAR: Final = get_language("r")
+LEFTWARD: Final = frozenset({"<-", "=", "<<-"})
+RIGHTWARD: Final = frozenset({"->", "->>"})
+
+_MAX_RESTARTS: Final = 20  # each parses the rest of the file again
+_DEFINITION: Final = re.compile(
+    rb"^(?:(?:[\w.]+|`[^`\n]+`|\"[^\"\n]+\") *(?:<-|= *function)|(?:set[A-Z]\w+|test_that)\()", re.MULTILINE
+)
+_RAW_STRING: Final = re.compile(r"[rR].(-*).(.*).\1.", re.DOTALL)
+_TITLE_TAG: Final = re.compile(r"^@(?:title|description|describeIn +\S+)\s+", re.MULTILINE)
+_RULE: Final = re.compile(r"[-=#*~_]{4,}\s*$")
+
+
+class Argument(NamedTuple):
+    """`name` is empty for an argument given by position."""
+
+    name: str
+    value: Node
+
+
+def statements(source: bytes) -> tuple[list[Node], str]:
+    """A file's top-level expressions, and what could not be read.
+
+    An unclosed bracket swallows all that follows, so parsing resumes at the next unindented definition.
+    """
+    root = Parser(GRAMMAR).parse(source).root_node
+    nodes: list[Node] = []
+    problem = ""
+    for _ in range(_MAX_RESTARTS):
+        if not root.has_error:
+            break
+        start = _start_of_damage(root)
+        nodes += (child for child in root.named_children if child.end_byte <= start)
+        resume = _DEFINITION.search(source, start + 1)
+        end = resume.start() if resume else len(source)
+        piece = recovery.parse_spans(GRAMMAR, source, [(start, end)]) if start < end else root
+        error = next(recovery.errors(piece), None) or next(recovery.errors(root), root)
+        problem = problem or f"syntax error at line {line_of(error)}; the rest is indexed"
+        nodes += piece.named_children if start < end else ()
+        if resume is None:
+            return nodes, problem
+        root = recovery.parse_spans(GRAMMAR, source, [(end, len(source))])
+    return nodes + root.named_children, problem
+
+
+def _start_of_damage(root: Node) -> int:
+    """Where the first line starts whose expression is not whole."""
+    start = root.start_byte
+    for child in root.children:
+        start = start if child.start_point[1] else child.start_byte
+        if child.has_error or not child.is_named:
+            break
+    return start
+
+
+def text_of(node: Node) -> str:
+    return (node.text or b"").decode(errors="replace")
+
+
+def string_of(node: Node | None) -> str:
+    """What a string literal says; nothing for any other node."""
+    if node is None or node.type != "string":
+        return ""
+    text = text_of(node)
+    raw = _RAW_STRING.fullmatch(text)
+    return raw[2] if raw else text[1:-1].replace("\\\\", "\\")
+
+
+def name_of(node: Node | None) -> str:
+    """The name that an identifier spells, or a string in its place."""
+    if node is not None and node.type == "identifier":
+        return text_of(node).strip("`")
+    return string_of(node)
+
+
+def function_name(node: Node | None) -> str:
+    """The name of a function, with or without its package."""
+    if node is not None and node.type == "namespace_operator":
+        node = node.child_by_field_name("rhs")
+    return name_of(node)
+
+
+def called_name(node: Node | None) -> str:
+    is_call = node is not None and node.type == "call"
+    return function_name(node.child_by_field_name("function")) if node and is_call else ""
+
+
+def sides(node: Node) -> tuple[Node | None, str, Node | None]:
+    field = node.child_by_field_name
+    operator = field("operator")
+    return field("lhs"), operator.type if operator else "", field("rhs")
+
+
+def bare(node: Node) -> Node:
+    """An expression without the parentheses around it."""
+    while node.type == "parenthesized_expression" and (body := node.child_by_field_name("body")):
+        node = body
+    return node
+
+
+def arguments(call: Node) -> list[Argument]:
+    found = []
+    for argument in operands(call.child_by_field_name("arguments")):
+        if value := argument.child_by_field_name("value"):
+            found.append(Argument(name_of(argument.child_by_field_name("name")), value))
+    return found
+
+
+def matched(args: Sequence[Argument], *params: str) -> list[Node | None]:
+    """The argument that each of a function's first parameters takes: by name, and then by position."""
+    named = dict(args)
+    unnamed = (value for name, value in args if not name)
+    return [named.get(param) or next(unnamed, None) for param in params]
+
+
+def items(node: Node | None) -> list[Argument]:
+    """What `c(...)`, `list(...)` and their like list. Anything else is its own only item."""
+    if node is None:
+        return []
+    if called_name(node) in ("c", "list", "signature", "representation"):
+        return [inner for item in arguments(node) for inner in ([item] if item.name else items(item.value))]
+    return [Argument("", node)]
+
+
+def strings(node: Node | None) -> list[str]:
+    return [text for item in items(node) if (text := string_of(item.value))]
+
+
+def description(source: bytes, node: Node) -> str:
+    """The title of the roxygen block above `node`, or else the start of a plain comment there."""
+    end = node.start_byte - node.start_point[1]
+    if source[end : node.start_byte].strip():
+        return ""
+    lines: list[str] = []
+    has_gap = False
+    while end > 0:
+        start = source.rfind(b"\n", 0, end - 1) + 1
+        line, end = source[start:end].strip(), start
+        if not (line or lines):
+            has_gap = True
+        elif line.startswith(b"#") and not line.startswith(b"#!"):
+            lines.append(line.decode(errors="replace").lstrip("#"))
+        else:
+            break
+    lines.reverse()
+    if roxygen := "\n".join(line[1:].strip() for line in lines if line.startswith("'")).strip():
+        title = _TITLE_TAG.search(roxygen) if roxygen.startswith("@") else None
+        return summary(roxygen[title.end() :]) if title else "" if roxygen[0] == "@" else summary(roxygen)
+    return "" if has_gap else summary("\n".join(line for line in lines if not _RULE.search(line)))

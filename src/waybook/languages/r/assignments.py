@@ -194,7 +194,7 @@ class Assignments(Functions):
     def _set_field(self, holder: Expr | None, field: str, value: Expr | None, node: Node) -> None:
         if value is DATA or value is NULL:
             return
-        owner = holder if type(holder) is Name else None
+        owner: Expr | None = holder if type(holder) is Name else None
         method = self.defs[self.owner]
         while owner is None and method.kind is Kind.FUNCTION:
             owner, method = method.owner, self.defs[method.parent]

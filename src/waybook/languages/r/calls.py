@@ -95,6 +95,9 @@ class Calls(Expressions):
             return self.qualified(function)
         if function.type == "extract_operator":
             return self.member(function)
+        if function.type == "subset2":
+            base, key = self.subscripted(function)
+            return Member(base, key) if key else base and Op("item", (base,))
         return self.visit(function)
 
     def plain_call(self, site: Site) -> Expr | None:
@@ -196,9 +199,8 @@ class Calls(Expressions):
 
     @form("switch")
     def _switch(self, site: Site) -> Expr | None:
-        subject, *cases = [arg.value for arg in site.args] or [None]
-        self.data(subject)
-        return self.branches([*cases, None], site.statement)
+        self.data(site.args[0].value if site.args else None)
+        return self.branches([*(arg.value for arg in site.args[1:]), None], site.statement)
 
     @form("quote", "bquote", "substitute", "expression", "alist", "expr", "exprs", "quo", "quos")
     def _quote(self, site: Site) -> Expr | None:

@@ -119,15 +119,28 @@ def _selected(evaluator: Evaluator, candidates: list[Method], args: list[Value],
     candidates = [method for method in candidates if _accepts(evaluator, method.classes[1:], later)]
     found = [method for chain in chains for method in _nearest(candidates, chain, name)]
     # A parameter's declared class leaves room for its subclasses.
-    declared = concrete(args[0])
-    if type(args[0]) is Var and type(declared) is Instance and not declared.cls.unit.external:
-        found += [method for method in candidates if _is_below(evaluator, method, declared.cls)]
+    if type(args[0]) is Var and (own := {next(filter(None, chain)) for chain in chains}):
+        found += [method for method in candidates if not own.isdisjoint(_ancestors(evaluator, method))]
     return found
 
 
-def _is_below(evaluator: Evaluator, method: Method, cls: Symbol) -> bool:
-    owner = evaluator.scopes.owner(method.function) if method.function.flags & S4_METHOD else None
-    return owner is not None and bool(evaluator.classes.distance(owner, cls))
+def _ancestors(evaluator: Evaluator, method: Method) -> list[str]:
+    return [cls for chain in _chains_after(evaluator, method) for cls in chain]
+
+
+def _chains_after(evaluator: Evaluator, method: Method) -> list[Chain]:
+    """The classes that follow a method's own, in each kind of object that it serves."""
+    function, cls = method.function, method.classes[0]
+    if function.flags & S4_METHOD:
+        owner = evaluator.scopes.owner(function)
+        objects: list[Value] = [Instance(owner)] if owner else []
+    else:
+        objects = _objects(evaluator, cls, function.unit)
+        objects += [
+            Instance(s) for s in evaluator.scopes.lookup(cls, function, False)[0] if s.definition.bases
+        ]
+    chains = [chain for value in objects for chain in _chains(evaluator, value) if cls in chain]
+    return [tuple(filter(None, chain[chain.index(cls) + 1 :])) for chain in chains] or [()]
 
 
 def _accepts(evaluator: Evaluator, classes: Sequence[str], args: Sequence[Value]) -> bool:
@@ -183,17 +196,11 @@ def _objects(evaluator: Evaluator, cls: str, viewer: Unit) -> list[Value]:
 
 
 def _next(evaluator: Evaluator, method: Method) -> list[Method]:
-    function, cls = method.function, method.classes[0]
-    others = [m for m in _of(evaluator, method.generic, method.generics, function.unit) if m != method]
-    if function.flags & S4_METHOD:
-        owner = evaluator.scopes.owner(function)
-        chains = list(_chains(evaluator, Instance(owner))) if owner else []
+    others = [m for m in _of(evaluator, method.generic, method.generics, method.function.unit) if m != method]
+    tails = _chains_after(evaluator, method)
+    if method.function.flags & S4_METHOD:  # the next may differ only in a later argument
         others = [other for other in others if _is_wider(evaluator, other, method)]
-        return _nearest(others, tuple(filter(None, chains[0])) if chains else (cls,), method.generic)
-    objects = _objects(evaluator, cls, function.unit)
-    objects += [Instance(s) for s in evaluator.scopes.lookup(cls, function, False)[0] if s.definition.bases]
-    chains = [chain for value in objects for chain in _chains(evaluator, value) if cls in chain]
-    tails = [tuple(filter(None, chain[chain.index(cls) + 1 :])) for chain in chains] or [()]
+        tails = [(method.classes[0], *tail) for tail in tails]
     return [after for tail in tails for after in _nearest(others, tail, method.generic)]
 
 

@@ -180,10 +180,10 @@ class Expressions(Environments, ABC):
         return self.call(function, [Argument("", left), *args], right)
 
     def on_braced_expression(self, node: Node) -> Expr | None:
-        *first, last = operands(node) or [None]
-        for statement in first:
+        statements = operands(node)
+        for statement in statements[:-1]:
             self.look(statement)
-        return self.visit(last) if last else NULL
+        return self.visit(statements[-1]) if statements else NULL
 
     def on_parenthesized_expression(self, node: Node) -> Expr | None:
         return self.visit_field(node, "body")

@@ -37,6 +37,7 @@ from waybook.resolve.values import (
     Module,
     Shape,
     Signature,
+    SuperOf,
     Union,
     Value,
     Var,
@@ -193,6 +194,8 @@ class RRules(Rules):
         value = evaluator.members.of(base if type(known) is Instance else known, name, scope, types, seen)
         if value is None and type(known) is Instance and name in ("clone", "copy"):
             return Signature((), base)
+        if value is None and type(known) is SuperOf:
+            return FOREIGN  # every class has a root class with methods of its own
         return FOREIGN if value is EXTERNAL and type(known) is Instance else value
 
     def dispatch_targets(self, evaluator: Evaluator, call: Call, scope: Symbol) -> Sequence[Symbol]:

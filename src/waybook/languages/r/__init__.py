@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from waybook.languages.r.classes import lower
+from waybook.languages.r.formal import lower
 from waybook.languages.r.rules import RRules
 
 RULES = RRules()

@@ -10,11 +10,11 @@ from tree_sitter import Node
 
 from waybook.languages.lowering import MAX_SAMPLED_ITEMS, either
 from waybook.languages.r import standard, syntax
-from waybook.languages.r.encoding import DATA, UNCLASSED, VECTOR, objects_key
+from waybook.languages.r.encoding import DATA, UNCLASSED, VECTOR, objects_key, receivers_key
 from waybook.languages.r.environments import Frame, is_function_name
 from waybook.languages.r.expressions import Expressions
 from waybook.languages.r.syntax import Argument
-from waybook.resolve.facts import NULL, Builtin, Call, Def, Expr, Kind, Name, Op, Record, Role
+from waybook.resolve.facts import NULL, Builtin, Call, Def, Expr, Kind, Member, Name, Op, Record, Role, This
 
 _CLASS_PARAMS: Final = frozenset({"class", "subclass", ".class", ".subclass", "classes", "cls"})
 
@@ -105,7 +105,11 @@ class Calls(Expressions):
         if site.args and site.name and self.text(site.args[0].value) == site.name:
             self.note_data(site.name)  # as in `config(config)`
         callee = self.callee(site.function)
-        result = self.finish(site, callee, self.values(site))
+        values = self.values(site)
+        result = self.finish(site, callee, values)
+        if type(callee) is Name and any(type(value) is This for value in values):
+            key = receivers_key(callee.name)
+            self.define(Def(Kind.STORE, key, self.owner, value=callee), site.function)
         for arg in site.args:
             if arg.name in _CLASS_PARAMS:
                 self.note_classes(syntax.strings(arg.value), result, site.statement)
@@ -137,6 +141,8 @@ class Calls(Expressions):
                 return self.visit(node)
         if arg.name in _CLASS_PARAMS and syntax.strings(node):
             return self.classed(None, node)
+        if site.name in standard.TAKE_DATA:
+            return self.data(node)
         return self.look(node) if site.name in standard.MASKING else self.visit(node)
 
     def function_argument(self, node: Node) -> Expr | None:

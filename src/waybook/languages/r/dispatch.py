@@ -130,6 +130,10 @@ def _ancestors(evaluator: Evaluator, method: Method) -> list[str]:
 
 def _chains_after(evaluator: Evaluator, method: Method) -> list[Chain]:
     """The classes that follow a method's own, in each kind of object that it serves."""
+    return evaluator.memo.get(_find_chains_after, evaluator, method) or [()]
+
+
+def _find_chains_after(evaluator: Evaluator, method: Method) -> list[Chain]:
     function, cls = method.function, method.classes[0]
     if function.flags & S4_METHOD:
         owner = evaluator.scopes.owner(function)
@@ -140,7 +144,7 @@ def _chains_after(evaluator: Evaluator, method: Method) -> list[Chain]:
             Instance(s) for s in evaluator.scopes.lookup(cls, function, False)[0] if s.definition.bases
         ]
     chains = [chain for value in objects for chain in _chains(evaluator, value) if cls in chain]
-    return [tuple(filter(None, chain[chain.index(cls) + 1 :])) for chain in chains] or [()]
+    return [tuple(filter(None, chain[chain.index(cls) + 1 :])) for chain in chains]
 
 
 def _accepts(evaluator: Evaluator, classes: Sequence[str], args: Sequence[Value]) -> bool:

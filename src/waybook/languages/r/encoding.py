@@ -20,6 +20,9 @@ EXTERNAL_NAME: Final = "<external>"  # the prelude variable that stands for any 
 # its classes in order. A field with an empty name holds further classes that are computed.
 UNCLASSED: Final = "<unclassed>"
 
+# An R6 method often only hands its object on to a plain function, whose parameters have these names too.
+RECEIVERS: Final = ("self", "private")
+
 # The operators that a dispatching call has for its callee. Their operand is the generic's name.
 USE_METHOD: Final = "use method"
 NEXT_METHOD: Final = "next method"
@@ -76,6 +79,10 @@ def methods_key(generic: str) -> str:
 
 def objects_key(cls: str) -> str:
     return f"<objects> {cls}"
+
+
+def receivers_key(function: str) -> str:
+    return f"<receivers> {function}"
 
 
 def loaders_key(path: str) -> str:

@@ -11,13 +11,14 @@ from tree_sitter import Node
 from waybook.languages.lowering import MAX_SIGNATURE, either, operands, shorten
 from waybook.languages.r import standard, syntax
 from waybook.languages.r.calls import Site, form
-from waybook.languages.r.encoding import GENERIC, NEXT_METHOD, USE_METHOD, methods_key
+from waybook.languages.r.encoding import GENERIC, NEXT_METHOD, RECEIVERS, USE_METHOD, methods_key
 from waybook.languages.r.environments import Frame
 from waybook.languages.r.loading import Loading
 from waybook.resolve.facts import (
     Call,
     Def,
     Expr,
+    Flag,
     Func,
     Kind,
     Name,
@@ -140,6 +141,7 @@ class Functions(Loading):
         known = {param.name: param for param in definition.params}
         if params and "." in as_written(definition.name)[1:] and not known:
             known[params[0][0]] = Parameter(params[0][0], default=Op("dispatched on"))
+        known |= {name: Parameter(name, default=Op("handed on")) for name, _ in params if name in RECEIVERS}
         listed, passing = [], Passing.OPTIONAL
         for name, _ in params:
             listed.append(
@@ -197,7 +199,8 @@ class Functions(Loading):
     def _next_method(self, site: Site) -> Expr | None:
         self.values(site)
         self.dispatch(NEXT_METHOD, "", site.function)
-        return None
+        method = self.defs[self.owner]
+        return Param(method.params[0].name) if method.flags & Flag.CONSTRUCTOR and method.params else None
 
     def dispatch(self, operator: str, generic: str, node: Node) -> None:
         self.emit(Role.CALL, Call(Op(operator, (Name(generic),))), node)

@@ -18,6 +18,15 @@ match.fun <- function(FUN, ...) FUN
 initialize <- function(.Object, ...) .Object
 `%||%` <- function(x, y) if (TRUE) x else y
 
+# They hand back what the caller's own code stored, of which nothing is known.
+attr <- function(...) anything
+.subset2 <- function(...) anything
+get <- function(...) anything
+get0 <- function(...) anything
+getOption <- function(...) anything
+unclass <- function(...) anything
+readRDS <- function(...) anything
+
 stop <- function(...) NULL
 new.env <- function(...) list()
 

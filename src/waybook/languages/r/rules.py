@@ -7,7 +7,6 @@ from importlib.resources import files
 from typing import Final
 
 from waybook.languages.r import dispatch, methods, packages, sessions
-from waybook.languages.r.classes import lower
 from waybook.languages.r.encoding import (
     EXTERNAL_NAME,
     HOLDS_FUNCTION,
@@ -18,7 +17,9 @@ from waybook.languages.r.encoding import (
     VECTOR,
     Load,
     as_class,
+    receivers_key,
 )
+from waybook.languages.r.formal import lower
 from waybook.languages.r.search_path import SearchPath
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import CONSTRUCTOR, Call, Def, Flag, Interface, Kind, Op, as_written, last_name
@@ -128,6 +129,13 @@ def _of_class(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     return None if type(value) is Atom else value
 
 
+def _handed_on(evaluator: Evaluator, op: Op, function: Symbol) -> Value:
+    """The objects whose methods pass themselves to `function`."""
+    calls = evaluator.program.stores(function.unit.rules, receivers_key(function.name))
+    ours = (call for call in calls if function in evaluator.scopes.denote(call.definition.value, call, False))
+    return union(concrete(evaluator.receiver(call)) for call in ours)
+
+
 _OPERATORS: Final[dict[str, Operator]] = {
     "item": for_each_option(_item),
     "subset": for_each_option(_subset),
@@ -135,6 +143,7 @@ _OPERATORS: Final[dict[str, Operator]] = {
     "filled": _filled,
     "function": _function,
     "member or global": _member_or_global,
+    "handed on": _handed_on,
     "of class": _of_class,
     "dispatched on": dispatch.dispatched_on,
     USE_METHOD: OPERATORS["external"],

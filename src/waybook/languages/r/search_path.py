@@ -47,11 +47,20 @@ class SearchPath:
         if not found and not sessions.home_package(self._program, self._viewer):
             others = sessions.loaders(self._program, self._viewer)
             found = list(dict.fromkeys(s for other in others for s in self._first(self._in_session(other))))
+            found = found or (self._beside() if len(own.files) == 1 and not others else ())
         if found or self._is_data:
             return found
         # A package sees nothing else of the repository; a script may be run in ways that no file says.
         is_external = self._is_called and (own.inside is not None or self._name in standard.FUNCTIONS)
         return self._prelude.get(self._name) or (self._prelude[EXTERNAL_NAME] if is_external else ())
+
+    def _beside(self) -> Sequence[Symbol]:
+        """A folder named `R` whose files no `source` joins is loaded whole, even outside a package."""
+        folder = self._viewer.package or ""
+        if not f"/{folder}".endswith("/R") or self._name in standard.FUNCTIONS:
+            return ()
+        found = [s for s in self._in_folder(folder) if s.kind is not Kind.VARIABLE and self._will_do(s)]
+        return self._evaluator.scopes.expand(found, False) if len({s.unit for s in found}) == 1 else ()
 
     def imported(self, package: Package) -> Sequence[Symbol]:
         """What a package gets from others, and so may export as its own."""

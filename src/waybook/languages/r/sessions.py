@@ -14,6 +14,8 @@ from waybook.resolve.program import Program, nearest
 from waybook.resolve.symbols import Symbol, Unit
 
 _APP_FILES: Final = ("app.R", "server.R", "ui.R")
+# Code in these folders of a package is written for its users' sessions.
+_RUN_ATTACHED: Final = ("demo/", "inst/", "man/", "tests/", "vignettes/")
 _MODULE_ENDINGS: Final = (".R", ".r", "/__init__.R", "/__init__.r")
 
 
@@ -110,7 +112,7 @@ def _session(program: Program, start: Unit) -> Session:
                 inside = inside or around
             elif kind != Load.PACKAGE and (module := program.memo.get(find, program, unit, spec)):
                 pending += program.package_units(module) if kind == Load.FOLDER else [module.unit]
-    if around and "/tinytest/" in start.path:
+    if around and start.path.removeprefix(around.root).lstrip("/").startswith(_RUN_ATTACHED):
         attached[around.name] = None
     folders = tuple(dict.fromkeys(unit.package or "" for unit in files))
     return Session(files, folders, inside, tuple(attached))

@@ -86,6 +86,10 @@ MASKING: Final = _words(
     pull relocate desc subset transform with within pivot_longer pivot_wider gather spread separate unite
     nest unnest drop_na join_by data missing help rm"""
 )
+# No argument of theirs is a function.
+TAKE_DATA: Final = _words(
+    "match.arg paste paste0 sprintf cat file.path nchar nzchar nrow ncol isTRUE isFALSE seq_len seq_along"
+)
 # They run a block in an environment of its own.
 SCOPING: Final = _words(
     """local test_that describe it with within testServer reactive eventReactive observe observeEvent

@@ -22,6 +22,7 @@ from waybook.resolve.facts import (
     Member,
     Name,
     Op,
+    Param,
     Record,
     Role,
     Slot,
@@ -64,9 +65,12 @@ class Assignments(Functions):
         self.note_paths(name, value)
         if frame is self.frame and frame.is_global:
             return self._assign_global(name, value, statement)
+        is_namesake = syntax.called_name(value) == name  # as in `margin <- margin(0)`
+        if is_namesake and type(self.bound(name)) is Param:
+            self.note_data(name)
         result = self.visit(value)
         self._bind(name, result, statement, outward)
-        if syntax.called_name(value) == name:
+        if is_namesake:
             self.note_data(name)
         return self.frame.variables.get(name, result)
 

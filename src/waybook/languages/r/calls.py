@@ -119,8 +119,9 @@ class Calls(Expressions):
         given = list(zip(site.args, values, strict=True))
         ordered = [value for arg, value in given if not arg.name] + [v for arg, v in given if arg.name]
         keywords = tuple(arg.name for arg in site.args if arg.name)
+        spread = any(arg.value.type == "dots" for arg in site.args)
         anchor = site.function.child_by_field_name("rhs") or site.function
-        return self.run(Call(callee, tuple(ordered), keywords), anchor)
+        return self.run(Call(callee, tuple(ordered), keywords, spread=spread), anchor)
 
     def note_call(self, site: Site) -> None:
         """The call itself, for a repository that has the function: its form takes care of the arguments."""

@@ -11,7 +11,7 @@ from waybook.languages.lowering import MAX_SIGNATURE, Locals, shorten
 from waybook.languages.r import standard, syntax
 from waybook.languages.r.assignments import Assignments
 from waybook.languages.r.calls import Site, form
-from waybook.languages.r.encoding import DATA, as_class
+from waybook.languages.r.encoding import DATA, DECLARED, as_class
 from waybook.languages.r.environments import Frame
 from waybook.languages.r.functions import function_in
 from waybook.languages.r.syntax import Argument
@@ -225,7 +225,7 @@ class Classes(Assignments):
                 if slot.name and cls in standard.BASIC_CLASSES - {"function", "list", "environment"}:
                     definition.type = DATA
                 elif slot.name and cls not in ("ANY", *standard.BASIC_CLASSES) and slot.value.type != "call":
-                    definition.type = Typed(self.reference(slot.value))
+                    definition.type = Typed(self.reference(slot.value), pointer=DECLARED)
                     with self.inside(parent, self.locals):
                         self.mention_types(definition.type, slot.value)
                 slots.append((definition, slot))

@@ -7,6 +7,7 @@ from typing import Final
 
 from waybook.languages.r import methods, sessions, standard
 from waybook.languages.r.encoding import (
+    DECLARED,
     GENERIC,
     NEXT_METHOD,
     S4_METHOD,
@@ -18,11 +19,12 @@ from waybook.languages.r.methods import ANY, Method
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Call, Expr, Import, Member, Name, Op, as_written, last_name
 from waybook.resolve.symbols import Symbol, Unit
-from waybook.resolve.values import Function, Instance, Shape, Value, Var, concrete, options, union
+from waybook.resolve.values import NULL, Function, Instance, Shape, Value, Var, concrete, options, union
 
 Chain = tuple[str, ...]  # an object's classes, in the order of dispatch; an empty one is not known
 
 _MAX_CHAINS: Final = 16
+_FEW: Final = 4
 
 
 def targets(evaluator: Evaluator, call: Call, scope: Symbol) -> list[Symbol]:
@@ -42,12 +44,22 @@ def targets(evaluator: Evaluator, call: Call, scope: Symbol) -> list[Symbol]:
 
 def guesses(evaluator: Evaluator, call: Call, scope: Symbol) -> list[Symbol]:
     """The methods that `print(x)` may reach. A generic of the repository's own leads to its methods."""
-    if _generic_name(call.callee) not in standard.OBJECT_GENERICS:
+    name = _generic_name(call.callee)
+    if name in standard.GENERICS and name not in standard.OBJECT_GENERICS:
         return []
     candidates = [method for method in _candidates(evaluator, call, scope) if not method.generics]
     if not candidates or concrete(evaluator.evaluate(call.args[0], scope)) is not None:
         return []
     return list(dict.fromkeys(method.function for method in candidates if method.function is not scope))
+
+
+def results(evaluator: Evaluator, op: Op, generic: Symbol) -> Value:
+    """What a generic gives: what its methods do, if they are few, as an accessor's are."""
+    found = _all_methods(evaluator, last_name(op.operands[0]), generic)
+    values = [evaluator.declared_value(method.function) for method in found] if len(found) <= _FEW else []
+    # A method that gives its argument back says nothing of what the generic was given.
+    known = union(None if type(value) is Var else value for value in values)
+    return None if known is NULL else known
 
 
 def dispatched_on(evaluator: Evaluator, op: Op, function: Symbol) -> Value:
@@ -117,9 +129,10 @@ def _selected(evaluator: Evaluator, candidates: list[Method], args: list[Value],
         chains = list(_chains(evaluator, args[1]))
     later = args[1 : len(args) - len(call.keywords)]
     candidates = [method for method in candidates if _accepts(evaluator, method.classes[1:], later)]
+    if not (call.keywords or call.spread) and name not in ("[", "[[", "[<-", "[[<-"):
+        candidates = [method for method in candidates if set(method.classes[len(args) :]) <= {ANY, "missing"}]
     found = [method for chain in chains for method in _nearest(candidates, chain, name)]
-    # A parameter's declared class leaves room for its subclasses.
-    if type(args[0]) is Var and (own := {next(filter(None, chain)) for chain in chains}):
+    if _is_declared(args[0]) and (own := {next(filter(None, chain)) for chain in chains}):
         found += [method for method in candidates if not own.isdisjoint(_ancestors(evaluator, method))]
     return found
 
@@ -152,11 +165,16 @@ def _accepts(evaluator: Evaluator, classes: Sequence[str], args: Sequence[Value]
         chains = list(_chains(evaluator, arg))
         if cls == "missing" and arg is not None:
             return False
-        if cls != ANY and chains and type(arg) is not Var and not any(cls in c or "" in c for c in chains):
+        if cls != ANY and chains and not _is_declared(arg) and not any(cls in c or "" in c for c in chains):
             return False
         if cls != ANY and _is_plain(arg) and cls.removeprefix("class_") not in standard.BASIC_CLASSES:
             return False
     return True
+
+
+def _is_declared(value: Value) -> bool:
+    """The class of a parameter or a slot leaves room for its subclasses."""
+    return type(value) is Var or (type(value) is Instance and value.pointer == DECLARED)
 
 
 def _is_plain(value: Value) -> bool:

@@ -12,6 +12,8 @@ NO_FUNCTION: Final = Flag.OWN << 1  # a variable that a call passes over
 HOLDS_FUNCTION: Final = Flag.OWN << 2  # a variable that a call does not pass over
 S4_METHOD: Final = Flag.OWN << 3  # its parameters' spellings are its signature
 
+DECLARED: Final = 1  # the `pointer` of a slot's type: unlike a new object, it may be of a subclass
+
 VECTOR: Final = "vector"  # the prelude class of all plain data; its type argument is what it holds
 DATA: Final = Builtin(VECTOR)
 EXTERNAL_NAME: Final = "<external>"  # the prelude variable that stands for any name from outside

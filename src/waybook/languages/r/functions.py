@@ -193,6 +193,7 @@ class Functions(Loading):
             function.flags |= GENERIC
             name = syntax.string_of(site.matched("generic")[0]) or as_written(function.name)
             self.dispatch(USE_METHOD, name, site.function)
+            return Op("method results", (Name(name),))
         return None
 
     @form("NextMethod", "callNextMethod")

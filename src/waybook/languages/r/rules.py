@@ -145,6 +145,7 @@ _OPERATORS: Final[dict[str, Operator]] = {
     "member or global": _member_or_global,
     "handed on": _handed_on,
     "of class": _of_class,
+    "method results": dispatch.results,
     "dispatched on": dispatch.dispatched_on,
     USE_METHOD: OPERATORS["external"],
     NEXT_METHOD: OPERATORS["external"],
@@ -206,6 +207,11 @@ class RRules(Rules):
         if value is None and type(known) is SuperOf:
             return FOREIGN  # every class has a root class with methods of its own
         return FOREIGN if value is EXTERNAL and type(known) is Instance else value
+
+    def dispatch_class(self, evaluator: Evaluator, function: Function) -> Symbol | None:
+        receiver = function.receiver
+        is_exact = type(receiver) is Instance and not (receiver.inferred or receiver.pointer)
+        return None if is_exact else function.virtual
 
     def dispatch_targets(self, evaluator: Evaluator, call: Call, scope: Symbol) -> Sequence[Symbol]:
         return dispatch.targets(evaluator, call, scope)

@@ -159,6 +159,14 @@ def test_a_change_to_namespace_alone_updates_the_graph(project):
     assert [edge.confidence_tier for edge in book.code_callers("open_disk").edges] == ["EXTRACTED"]
 
 
+def test_a_class_vector_that_doubles_at_each_step_is_cut_short(project):
+    steps = "class(x) <- c('a', class(x), class(x))\n" * 60
+    book = project.write(
+        {"a.R": f"f <- function(x) {{\n{steps}print(x)\n}}\nprint.a <- function(x) x\n"}
+    ).open()
+    assert targets(book, "f", "calls") == ["a.R:print.a"]
+
+
 @pytest.mark.parametrize("pattern", ["(", "^(a+)+$", "[[:nonsense"])
 def test_an_unusable_export_pattern_exports_everything(project, pattern):
     name = "a" * 40 + "_b"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Final, NamedTuple, TypeVar
@@ -16,6 +17,7 @@ from waybook.languages.r.expressions import Expressions
 from waybook.languages.r.syntax import Argument
 from waybook.resolve.facts import NULL, Builtin, Call, Def, Expr, Kind, Member, Name, Op, Record, Role, This
 
+_FUNCTIONAL: Final = re.compile(r"apply|map|reduce|^(?:across|if_any|if_all|where|list)$", re.IGNORECASE)
 _CLASS_PARAMS: Final = frozenset({"class", "subclass", ".class", ".subclass", "classes", "cls"})
 
 
@@ -50,8 +52,16 @@ def vector_of(values: Sequence[Expr | None]) -> Builtin:
     return DATA if held is None or held == DATA else Builtin(VECTOR, (held,))
 
 
+def _takes_function(site: Site, arg: Argument) -> bool:
+    return arg.name.lower().lstrip(".") in ("f", "fn", "fns", "fun") or bool(_FUNCTIONAL.search(site.name))
+
+
 class Calls(Expressions):
     _forms: ClassVar[dict[str, Callable[[Any, Site], Expr | None]]]
+
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self._masked = False  # bare names are first sought among a data frame's columns
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -144,7 +154,12 @@ class Calls(Expressions):
             return self.classed(None, node)
         if site.name in standard.TAKE_DATA:
             return self.data(node)
-        return self.look(node) if site.name in standard.MASKING else self.visit(node)
+        if site.name not in standard.MASKING and (not self._masked or _takes_function(site, arg)):
+            return self.visit(node)
+        saved, self._masked = self._masked, True
+        value = self.look(node)
+        self._masked = saved
+        return value
 
     def function_argument(self, node: Node) -> Expr | None:
         """An argument that is a function, or the name of one."""

@@ -24,6 +24,7 @@ from waybook.resolve.values import NULL, Function, Instance, Shape, Value, Var, 
 Chain = tuple[str, ...]  # an object's classes, in the order of dispatch; an empty one is not known
 
 _MAX_CHAINS: Final = 16
+_MAX_PARTS: Final = 100  # class vectors made of others can double at each step
 _FEW: Final = 4
 
 
@@ -189,8 +190,9 @@ def _nearest(candidates: Sequence[Method], chain: Chain, generic: str) -> list[M
     return []
 
 
-def _chains(evaluator: Evaluator, value: Value) -> Iterator[Chain]:
-    for option in options(concrete(value)):
+def _chains(evaluator: Evaluator, value: Value, budget: Iterator[int] | None = None) -> Iterator[Chain]:
+    budget = budget or iter(range(_MAX_PARTS))
+    for option, _ in zip(options(concrete(value)), budget, strict=False):
         option = concrete(option)
         if type(option) is Instance and not option.cls.unit.external:
             lineage = evaluator.classes.lineage(option.cls)
@@ -199,14 +201,14 @@ def _chains(evaluator: Evaluator, value: Value) -> Iterator[Chain]:
         elif type(option) is Shape and option.names[:1] == (UNCLASSED,):
             chains: list[Chain] = [()]
             for name, computed in zip(option.names[1:], option.values[1:], strict=True):
-                parts = [(name,)] if name else list(_chains(evaluator, computed)) or [_rest(computed)]
+                parts = [(name,)] if name else list(_chains(evaluator, computed, budget)) or [_rest(computed)]
                 chains = [(*chain, *part) for chain in chains for part in parts][:_MAX_CHAINS]
             yield from (chain for chain in chains if any(chain))
 
 
 def _rest(computed: Value) -> Chain:
     """The classes of what is no known object: a plain list has none that a method is likely to be for."""
-    return () if type(computed) is Shape else ("",)
+    return () if type(computed) is Shape and computed.names[:1] != (UNCLASSED,) else ("",)
 
 
 def _objects(evaluator: Evaluator, cls: str, viewer: Unit) -> list[Value]:

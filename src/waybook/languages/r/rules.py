@@ -95,7 +95,7 @@ def _filled(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
 def _with(before: Value, addition: Value) -> Value:
     """A list once a field or an item is put in it."""
     if type(before) is Shape and before.names[:1] == (UNCLASSED,):
-        return Shape(before.names, (_with(before.values[0], addition), *before.values[1:]))
+        return Shape(before.names, (_with(_unclassed(before), addition), *before.values[1:]))
     if type(before) is Shape and type(addition) is Shape and len(before.names) < _MAX_FIELDS:
         fields = dict(zip((*before.names, *addition.names), (*before.values, *addition.values), strict=True))
         return Shape(tuple(fields), tuple(fields.values()))

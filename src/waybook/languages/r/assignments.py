@@ -145,6 +145,10 @@ class Assignments(Functions):
         base = self._write(target, subject, result)
         if name and target.type != "call":
             self._fill(name, base, field, result, statement, outward)
+        elif target.type == "subset2" and result is not None and result is not DATA and result is not NULL:
+            holder = syntax.name_of(subject.child_by_field_name("lhs"))
+            if subject.type == "extract_operator" and self.bound(holder) == This():
+                self._set_field(This(), _field_of(subject), vector_of([result]), statement)
         return result
 
     def bound(self, name: str) -> Expr | None:

@@ -13,11 +13,12 @@ from waybook.languages.r.encoding import (
     S4_METHOD,
     UNCLASSED,
     USE_METHOD,
+    as_method,
     objects_key,
 )
 from waybook.languages.r.methods import ANY, Method
 from waybook.resolve.evaluator import Evaluator
-from waybook.resolve.facts import Call, Expr, Import, Member, Name, Op, as_written, last_name
+from waybook.resolve.facts import Call, Expr, Import, Kind, Member, Name, Op, as_written, last_name
 from waybook.resolve.symbols import Symbol, Unit
 from waybook.resolve.values import NULL, Function, Instance, Shape, Value, Var, concrete, options, union
 
@@ -39,8 +40,19 @@ def targets(evaluator: Evaluator, call: Call, scope: Symbol) -> list[Symbol]:
     elif candidates := _candidates(evaluator, call, scope):
         found = _selected(evaluator, candidates, [evaluator.evaluate(arg, scope) for arg in call.args], call)
     else:
+        found = []
+    return list(dict.fromkeys(method.function for method in found)) or _printers(evaluator, call, scope)
+
+
+def _printers(evaluator: Evaluator, call: Call, scope: Symbol) -> list[Symbol]:
+    """`print(x)` runs an R6 object's own `print`, and `show` for the formal classes."""
+    if _generic_name(call.callee) != "print" or not call.args:
         return []
-    return list(dict.fromkeys(method.function for method in found))
+    value = concrete(evaluator.evaluate(call.args[0], scope))
+    if type(value) is not Instance or value.cls.kind is not Kind.CLASS:
+        return []
+    holders = (evaluator.classes.holders(value.cls, name) for name in ("print", "show", as_method("show")))
+    return next(([s for s in found[0][1] if s.kind is Kind.FUNCTION] for found in holders if found), [])
 
 
 def guesses(evaluator: Evaluator, call: Call, scope: Symbol) -> list[Symbol]:
@@ -49,9 +61,15 @@ def guesses(evaluator: Evaluator, call: Call, scope: Symbol) -> list[Symbol]:
     if name in standard.GENERICS and name not in standard.OBJECT_GENERICS:
         return []
     candidates = [method for method in _candidates(evaluator, call, scope) if not method.generics]
-    if not candidates or concrete(evaluator.evaluate(call.args[0], scope)) is not None:
+    if not candidates or not _has_unknown_class(evaluator, evaluator.evaluate(call.args[0], scope)):
         return []
     return list(dict.fromkeys(method.function for method in candidates if method.function is not scope))
+
+
+def _has_unknown_class(evaluator: Evaluator, value: Value) -> bool:
+    value = concrete(value)
+    is_s3 = type(value) is Shape and value.names[:1] == (UNCLASSED,)
+    return value is None or (is_s3 and not any(_chains(evaluator, value)))
 
 
 def results(evaluator: Evaluator, op: Op, generic: Symbol) -> Value:

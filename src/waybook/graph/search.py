@@ -28,7 +28,7 @@ _WORD: Final = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+")
 
 def name_parts(text: str) -> list[str]:
     text = _RECEIVER.sub(lambda receiver: receiver[1] or receiver[2], text) if "." in text else text
-    return re.split(r"::|->| > |\\|(?<=\w)[#$](?=\w)|\.(?![^\[]*\])", text)
+    return re.split(r"::|->| > |\\|(?<=\w)(?:#(?=[^\d])|\$(?=\w))|\.(?![^\[]*\])", text)
 
 
 def is_qualified_by(entity: Entity, qualifiers: Sequence[str], fold: bool = False) -> bool:

@@ -121,6 +121,10 @@ class Rules(ABC):
         """What such a call may reach, where nothing is known of the argument that decides."""
         return ()
 
+    def may_be_meant(self, call: Call, function: Symbol) -> bool:
+        """Whether a call that only its name leads to `function` could run it at all."""
+        return True
+
     def specialises(self, evaluator: Evaluator, function: Symbol) -> Sequence[Symbol]:
         """The generic functions that a function is one case of."""
         return ()

@@ -239,8 +239,9 @@ class SiteLinker:
         elif type(call.callee) is not Member:
             return
         as_method = type(call.callee) is Member and type(receiver) is not Module
-        guesses = self._indirect.named(self._unit.rules, name, as_method)
-        for target in guesses if len(guesses) <= FEW else ():
+        named = self._indirect.named(self._unit.rules, name, as_method)
+        guesses = [each for each in named if self._unit.rules.may_be_meant(call, each)]
+        for target in guesses if len(named) <= FEW else ():
             self._edge(target, "calls", _guess_score(len(guesses)), "direct")
 
     def _name(self, expr: Expr, passed: bool = False, types: bool = False) -> Value:

@@ -1,0 +1,10 @@
+"""Java."""
+
+from __future__ import annotations
+
+from waybook.languages.java.declarations import lower
+from waybook.languages.java.rules import JavaRules
+
+RULES = JavaRules()
+
+__all__ = ["RULES", "lower"]

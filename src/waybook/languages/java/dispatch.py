@@ -1,0 +1,58 @@
+"""Calls of an external method on one of the repository's classes, whose subclasses may override it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from waybook.languages.java import names, overloads
+from waybook.languages.java.subtyping import Types
+from waybook.resolve.calls import Outcome
+from waybook.resolve.evaluator import Evaluator
+from waybook.resolve.facts import Call, Flag, Kind, Member, Name
+from waybook.resolve.rules import Rules
+from waybook.resolve.symbols import Symbol
+from waybook.resolve.values import Instance, concrete
+
+
+def external_overrides(evaluator: Evaluator, call: Call, scope: Symbol) -> Sequence[Symbol]:
+    callee = call.callee
+    if not isinstance(callee, (Member, Name)):
+        return ()
+    below = evaluator.memo.get(_by_ancestor, evaluator, scope.unit.rules, callee.name)
+    if not below:
+        return ()
+    if type(callee) is Member:
+        receiver = concrete(evaluator.evaluate(callee.base, scope))
+        cls = receiver.cls if type(receiver) is Instance and not receiver.pointer else None
+    else:
+        cls = evaluator.scopes.lookup(callee.name, scope, False)[1] or evaluator.classes.enclosing(scope)[0]
+    if cls is None or cls not in below:
+        return ()
+    evaluator.call(call, scope, outcome := Outcome())
+    chosen = [
+        symbol for choice in outcome.choices for symbol in choice.symbols if symbol.name != names.UNLISTED
+    ]
+    if not all(symbol.unit.external for symbol in chosen):
+        return ()
+    if chosen:
+        return [each for each in below[cls] if scope.unit.rules.same_signature(evaluator, each, chosen[0])]
+    types, args = Types(evaluator, scope), [evaluator.evaluate(arg, scope) for arg in call.args]
+    fitting = (each for each in below[cls] if overloads.takes(each, len(args)))
+    return [each for each in fitting if overloads.applicable(types, [each], args, {})]
+
+
+def _by_ancestor(evaluator: Evaluator, rules: Rules, name: str) -> Mapping[Symbol, list[Symbol]]:
+    """The overrides of external methods of that name, under each ancestor that does not have them itself."""
+    found: dict[Symbol, list[Symbol]] = defaultdict(list)
+    for method in evaluator.program.functions(rules, name):
+        cls = method.parent
+        if cls is None or cls.kind is Kind.FILE or method.flags & names.ABSTRACT:
+            continue
+        bases = evaluator.definitions.overridden(method, cls)
+        is_unlisted = method.flags & Flag.OVERRIDE and not bases
+        if is_unlisted or any(base.unit.external for base in bases):
+            for ancestor in evaluator.classes.lineage(cls).ancestors[1:]:
+                if not ancestor.cls.unit.external:
+                    found[ancestor.cls].append(method)
+    return dict(found)

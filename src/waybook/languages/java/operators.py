@@ -1,0 +1,149 @@
+"""The operators of Java's lowering."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from waybook.languages.java import lambdas, names
+from waybook.languages.java.subtyping import Types
+from waybook.resolve import reads
+from waybook.resolve.evaluator import Evaluator
+from waybook.resolve.facts import Kind, Op, last_name
+from waybook.resolve.rules import Operator
+from waybook.resolve.symbols import Symbol
+from waybook.resolve.values import (
+    FOREIGN,
+    ClassOf,
+    Instance,
+    SuperOf,
+    Union,
+    Value,
+    Var,
+    concrete,
+    qualify,
+    union,
+    weaken,
+)
+
+
+def _first(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    return evaluator.evaluate(op.operands[0], scope)
+
+
+def _all(evaluator: Evaluator, op: Op, scope: Symbol) -> list[Value]:
+    return [evaluator.evaluate(operand, scope) for operand in op.operands]
+
+
+def _type(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """A value of a named type. The further operands are its type arguments, None for `?`."""
+    named = evaluator.named(op.operands[0], scope, types=True)
+    if type(named) is Union:
+        return union([_applied(evaluator, option, op, scope) for option in named.options])
+    return _applied(evaluator, named, op, scope)
+
+
+def _applied(evaluator: Evaluator, named: Value, op: Op, scope: Symbol) -> Value:
+    if named is None:
+        return None
+    written = op.operands[1:]
+    args = [evaluator.evaluate(arg, scope) for arg in written]
+    if type(named) is not ClassOf:
+        return Types(evaluator, scope).opaque(last_name(op.operands[0]), args)
+    instance = named.instance
+    if type(instance) is not Instance or op.name == "diamond":
+        return instance
+    if not written or None in written:
+        # A wildcard or a raw type has the parameter's bound, which a missing argument stands for.
+        wild = evaluator.memo.get(_wildcards, evaluator, instance.cls) or ()
+        args = [args[n] if n < len(written) and written[n] else each for n, each in enumerate(wild)]
+    return Instance(instance.cls, tuple(args)) if args else instance
+
+
+def _wildcards(evaluator: Evaluator, cls: Symbol) -> tuple[Value, ...]:
+    evaluator.memo.note(reads.members(cls.name))
+    params = (each for named in cls.members.values() for each in named if each.kind is Kind.TYPE_PARAM)
+    return tuple(None if each.definition.type else Types(evaluator, cls).builtin("Object") for each in params)
+
+
+def _array(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """`op.key` more dimensions, or fewer. The evaluator counts them as it does pointers."""
+    return qualify(_first(evaluator, op, scope), op.key or 0)
+
+
+def _class(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """The class of a value, to construct it or to refer to its methods."""
+    value = _first(evaluator, op, scope)
+    if type(value) is SuperOf:
+        value = next(iter(evaluator.classes.bases(value.cls)), None)
+    return ClassOf(concrete(value)) if value else FOREIGN
+
+
+def _this(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """`this`, or `Outer.this`."""
+    value = _first(evaluator, op, scope)
+    if type(value) is ClassOf and type(value.instance) is Instance:
+        return evaluator.classes.generic_instance(value.instance.cls)
+    return concrete(value)
+
+
+def _super(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """`Interface.super`, or `Outer.super`."""
+    named, own = _this(evaluator, op, scope), concrete(evaluator.receiver(scope))
+    if type(named) is not Instance:
+        return named
+    if named.cls.kind is Kind.INTERFACE and type(own) is Instance:
+        return ClassOf(evaluator.classes.view(own, named.cls) or named)
+    return SuperOf(named.cls, named, named.cls)
+
+
+def _item(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """What a `for` loop gives."""
+    types, items = Types(evaluator, scope), _first(evaluator, op, scope)
+    if isinstance(items, (Instance, Var)) and items.pointer:
+        return qualify(items, -1)
+    known = types.upper(items)
+    if type(known) is not Instance:
+        return None
+    if view := types.view(known, types.builtin("Iterable")):
+        return view.args[0] if view.args else None
+    # An external container of one type nearly always gives that type.
+    return weaken(known.args[1]) if known.cls.name == names.OPAQUE and len(known.args) == 2 else None
+
+
+def _matched(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """A record pattern's type, with the type arguments that the matched value implies."""
+    record, subject = _all(evaluator, op, scope)
+    if type(record) is not Instance or type(subject) is not Instance or not record.args:
+        return record
+    generic = evaluator.classes.generic_instance(record.cls)
+    view = evaluator.classes.view(generic, subject.cls)
+    pairs = zip(view.args if view else (), subject.args, strict=False)
+    implied = {param.key: arg for param, arg in pairs if type(param) is Var}
+    params = zip(generic.args, record.args, strict=False)
+    return Instance(record.cls, tuple(implied.get(p.key, a) if type(p) is Var else a for p, a in params))
+
+
+def _component(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    record, position = _first(evaluator, op, scope), op.key or 0
+    fields = evaluator.classes.fields(record.cls) if type(record) is Instance else []
+    return evaluator.members.of(record, fields[position], scope) if position < len(fields) else None
+
+
+OPERATORS: Final[dict[str, Operator]] = {
+    "type": _type,
+    "diamond": _type,
+    "array": _array,
+    "class": _class,
+    "this": _this,
+    "super": _super,
+    "declared": _first,
+    "item": _item,
+    "matched": _matched,
+    "component": _component,
+    "promoted": lambda evaluator, op, scope: Types(evaluator, scope).promoted(_all(evaluator, op, scope)),
+    "common": lambda evaluator, op, scope: Types(evaluator, scope).common(_all(evaluator, op, scope)),
+    "wanted": lambdas.wanted,
+    "signature": lambdas.signature,
+    "referred": lambdas.referred,
+    "reference": lambdas.reference,
+}

@@ -1,0 +1,80 @@
+"""Finding packages and classes by their qualified names."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Final
+
+from waybook.languages.java import names
+from waybook.resolve.evaluator import Evaluator
+from waybook.resolve.members import Seen
+from waybook.resolve.program import Program, nearest
+from waybook.resolve.symbols import CLASSES, Symbol, Unit
+from waybook.resolve.values import EXTERNAL, FOREIGN, Module, Value
+
+_TEST_FOLDER: Final = re.compile(r"(?:^|/)(?:src/\w*[tT]est\w*|tests?)/")
+_JDK: Final = (
+    "java.lang",
+    "java.util",
+    "java.io",
+    "java.nio",
+    "java.math",
+    "java.net",
+    "java.time",
+    "java.text",
+)
+
+
+def find(program: Program, importer: Unit, spec: str) -> Symbol | None:
+    """The package or the class of that name."""
+    if package := _package(program, importer, spec):
+        return package
+    home, _, name = spec.rpartition(".")
+    outer = find(program, importer, home) if home else None
+    program.memo.note(name)
+    classes = [symbol for symbol in outer.members.get(name, ()) if symbol.kind in CLASSES] if outer else []
+    return closest(classes, importer)[0] if classes else None
+
+
+def _package(program: Program, importer: Unit, name: str) -> Symbol | None:
+    """The prelude has the JDK's classes at its top level, and another library's in a class for each package."""
+    if package := program.package(importer.rules, name):
+        return package
+    prelude = program.preludes[importer.rules].root
+    if library := prelude.members.get("$" + name.replace(".", "$")):
+        return library[0]
+    return prelude if name.startswith(_JDK) and name.islower() else None
+
+
+def closest(symbols: Sequence[Symbol], viewer: Unit) -> Sequence[Symbol]:
+    """Of classes with one qualified name, those of the viewer's own module. Tests are seen only by tests."""
+    if own := [symbol for symbol in symbols if symbol.unit is viewer]:
+        return own
+    if not _TEST_FOLDER.search(viewer.path):
+        symbols = [symbol for symbol in symbols if not _TEST_FOLDER.search(symbol.unit.path)] or symbols
+    paths = nearest(viewer.path, [symbol.unit.path for symbol in symbols])
+    return [symbol for symbol in symbols if symbol.unit.path in paths]
+
+
+def undeclared(evaluator: Evaluator, name: str, viewer: Unit) -> Symbol:
+    """A name that is in no scope starts a package's name, or comes from outside the repository."""
+    program = evaluator.program
+    if not names.is_method(name) and (name.islower() or program.package(viewer.rules, name)):
+        return program.folder_module(name, viewer.rules)
+    return evaluator.prelude_class(names.OUTSIDE, viewer.root)
+
+
+def member(evaluator: Evaluator, module: Symbol, name: str, scope: Symbol, types: bool, seen: Seen) -> Value:
+    """The next step of a qualified name."""
+    if names.is_method(name):
+        return FOREIGN  # no package after all, but a field of an external base class
+    if not module.unit.path.endswith("/"):
+        return EXTERNAL  # an import that the class or the prelude does not have
+    path = module.unit.path.removesuffix("/")
+    package = _package(evaluator.program, scope.unit, path)
+    if package and (symbols := evaluator.scopes.exported(package, name, scope.unit, types)):
+        return evaluator.value_of(symbols, seen)
+    if name[:1].islower() or evaluator.program.package(scope.unit.rules, f"{path}.{name}"):
+        return Module(evaluator.program.folder_module(f"{path}.{name}", scope.unit.rules))
+    return EXTERNAL

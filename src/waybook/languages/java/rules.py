@@ -1,0 +1,183 @@
+"""Java's look-up rules."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from importlib.resources import files
+from typing import Final
+
+from msgspec.structs import replace
+
+from waybook.languages.java import dispatch, inference, names, overloads, packages, signatures
+from waybook.languages.java.declarations import lower
+from waybook.languages.java.operators import OPERATORS
+from waybook.languages.java.subtyping import Types, identity
+from waybook.resolve.evaluator import Evaluator
+from waybook.resolve.facts import (
+    CONSTRUCTOR,
+    WILDCARD,
+    Builtin,
+    Call,
+    Def,
+    Flag,
+    Interface,
+    Kind,
+    Op,
+    Parameter,
+    Passing,
+)
+from waybook.resolve.members import Seen
+from waybook.resolve.overloads import Arguments
+from waybook.resolve.program import Program
+from waybook.resolve.rules import Rules
+from waybook.resolve.symbols import Symbol, Unit
+from waybook.resolve.values import (
+    EXTERNAL,
+    FOREIGN,
+    Bindings,
+    ClassOf,
+    Function,
+    Instance,
+    Module,
+    Union,
+    Value,
+    Var,
+    union,
+)
+
+_PRELUDES: Final = ("lang", "util", "io", "libraries")
+_NOT_VIRTUAL: Final = Flag.CONSTRUCTOR | Flag.STATIC | names.PRIVATE
+
+
+class JavaRules(Rules):
+    implicit_receiver = True
+    inherits_overloads = True
+    inherits_constructors = False
+    overloading = True
+    operators = OPERATORS | {"foreign": lambda evaluator, op, scope: FOREIGN}
+
+    def prelude(self) -> Interface:
+        texts = (files(__package__).joinpath(f"prelude_{part}.java").read_bytes() for part in _PRELUDES)
+        interface = lower(b"".join(texts), ".java").interface
+        anything = (Parameter("", passing=Passing.REST),)
+        interface.defs += [
+            *(Def(Kind.CLASS, name, 0) for name in names.PRIMITIVES),
+            Def(Kind.CLASS, names.OPAQUE, 0, bases=(Builtin("Object"),)),
+            Def(Kind.VARIABLE, names.OUTSIDE, 0, type=Op("external")),
+            Def(Kind.FUNCTION, names.UNLISTED, 0, type=Op("foreign"), params=anything),
+        ]
+        return interface
+
+    def package_of(self, path: str, interface: Interface) -> str:
+        return interface.package
+
+    def find_module(self, program: Program, importer: Unit, spec: str) -> Symbol | None:
+        return packages.find(program, importer, spec)
+
+    def among_namesakes(self, symbols: Sequence[Symbol], viewer: Unit) -> Sequence[Symbol]:
+        return packages.closest(symbols, viewer)
+
+    def undeclared(self, evaluator: Evaluator, name: str, viewer: Unit) -> Sequence[Symbol]:
+        return (packages.undeclared(evaluator, name, viewer),)
+
+    def member(
+        self, evaluator: Evaluator, base: Value, name: str, scope: Symbol, types: bool, seen: Seen
+    ) -> Value:
+        if type(base) is Module:
+            return packages.member(evaluator, base.symbol, name, scope, types, seen)
+        if type(base) is ClassOf and type(base.instance) is Instance:
+            if base.instance.pointer:
+                return FOREIGN
+            # Asking for the lineage would go round in a circle for `class A implements B<A.Key>`.
+            if types and (nested := evaluator.classes.declared(base.instance.cls, name)):
+                return evaluator.value_of(evaluator.scopes.expand(nested, types), seen)
+        base = _receiver(Types(evaluator, scope), base, name)
+        found = evaluator.members.of(base, name, scope, types, seen)
+        if type(found) is Function and len(found.symbols) > 1:
+            return replace(found, symbols=_accessible(found.symbols, scope))
+        if found is EXTERNAL and type(base) is Instance and base.cls.name == "Object" and name != CONSTRUCTOR:
+            return None  # the code compiles, so its type is one that was not worked out
+        return found
+
+    def more_overloads(
+        self, evaluator: Evaluator, name: str, args: Sequence[Value], scope: Symbol
+    ) -> Sequence[Symbol]:
+        """Each `import static A.*` adds its methods, and each imported class its inherited ones."""
+        imports = scope.unit.root.own
+        if name in imports:
+            paths = [getattr(alias.definition.value, "base", None) for alias in imports[name]]
+        else:
+            paths = [each.definition.value for each in imports.get(WILDCARD, ()) if each.flags & Flag.STATIC]
+        classes = (cls for path in paths for cls in evaluator.scopes.denote(path, scope, True))
+        methods = (
+            each for cls in classes for each in evaluator.definitions.visible_overloads(cls, name, None)
+        )
+        return [
+            method for method in methods if method.flags & Flag.STATIC and not method.flags & names.PRIVATE
+        ]
+
+    def choose_overloads(
+        self, evaluator: Evaluator, function: Function, args: Arguments, bindings: Bindings
+    ) -> Sequence[Symbol]:
+        return overloads.choose(Types(evaluator, function.symbols[0]), function, args.values, bindings)
+
+    def bind_call(self, evaluator: Evaluator, function: Symbol, args: Arguments, known: Bindings) -> Bindings:
+        return inference.bind(Types(evaluator, function), function, args, known)
+
+    def dispatch_targets(self, evaluator: Evaluator, call: Call, scope: Symbol) -> Sequence[Symbol]:
+        return dispatch.external_overrides(evaluator, call, scope)
+
+    def linearise(self, lineages: Sequence[Sequence[Instance]]) -> list[Instance]:
+        """Classes, then each interface before those that it extends, and `Object` last."""
+        ancestors: dict[Hashable, Instance] = {}
+        for lineage in lineages:
+            for ancestor in lineage:
+                key = identity(ancestor)
+                ancestors[key] = ancestors.pop(key, ancestor)
+        return sorted(
+            ancestors.values(), key=lambda each: (_is_object(each), each.cls.kind is Kind.INTERFACE)
+        )
+
+    def same_signature(self, evaluator: Evaluator, first: Symbol, second: Symbol) -> bool:
+        count = len(first.definition.params)
+        if count != len(second.definition.params) or first.parent is second.parent:
+            return False
+        return not count or bool(evaluator.memo.get(signatures.same, evaluator, first, second))
+
+    def can_be_overridden(self, evaluator: Evaluator, method: Symbol) -> bool:
+        return not method.flags & _NOT_VIRTUAL
+
+    def is_hook(self, method: Symbol) -> bool:
+        return method.name not in signatures.OBJECT_METHODS
+
+    def overload_suffix(self, symbol: Symbol) -> str:
+        if symbol.kind is not Kind.FUNCTION:
+            return "#field" if symbol.kind is Kind.VARIABLE else ""
+        return f"({','.join(param.spelling for param in symbol.definition.params)})"
+
+
+def _is_object(instance: Instance) -> bool:
+    return instance.cls.name == "Object" and instance.cls.unit.external
+
+
+def _receiver(types: Types, base: Value, name: str) -> Value:
+    """The type whose members `base` has."""
+    if type(base) is Var:
+        base = types.upper(base)
+    if type(base) is Instance and base.pointer:
+        return types.builtin("$Array", base)
+    if type(base) is Union:  # as in `T extends A & B`
+        holders = types.evaluator.classes.holders
+        having = [each for each in base.options if type(each) is Instance and holders(each.cls, name)]
+        return union(having) if having else base
+    return base
+
+
+def _accessible(methods: tuple[Symbol, ...], scope: Symbol) -> tuple[Symbol, ...]:
+    def can_call(method: Symbol) -> bool:
+        if method.unit is scope.unit or method.unit.external:
+            return True
+        is_confined = method.flags & names.PACKAGE_PRIVATE and method.unit.package != scope.unit.package
+        return not (is_confined or method.flags & names.PRIVATE)
+
+    return tuple(filter(can_call, methods)) or methods

@@ -30,6 +30,7 @@ from waybook.resolve.facts import (
     Op,
     Parameter,
     Role,
+    as_written,
     block_scoped,
     last_name,
 )
@@ -262,7 +263,7 @@ class _File(Invocations):
 
     def anonymous_class(self, base: Expr | None, body: Node, node: Node) -> Expr:
         written = last_name(base.operands[0]) if type(base) is Op and base.operands else ""
-        name = self._unique(f"new-{written.partition(chr(0))[0]}")
+        name = self._unique(f"new-{as_written(written)}")
         definition = Def(Kind.CLASS, name, self.owner, bases=(base or OBJECT,))
         with self._within(self.define(definition, node, self.heading(node, body))):
             self._class_body(body)

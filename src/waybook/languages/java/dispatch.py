@@ -9,7 +9,7 @@ from waybook.languages.java import names, overloads
 from waybook.languages.java.subtyping import Types
 from waybook.resolve.calls import Outcome
 from waybook.resolve.evaluator import Evaluator
-from waybook.resolve.facts import Call, Flag, Kind, Member, Name
+from waybook.resolve.facts import Call, Member, Name
 from waybook.resolve.rules import Rules
 from waybook.resolve.symbols import Symbol
 from waybook.resolve.values import Instance, concrete
@@ -43,16 +43,18 @@ def external_overrides(evaluator: Evaluator, call: Call, scope: Symbol) -> Seque
 
 
 def _by_ancestor(evaluator: Evaluator, rules: Rules, name: str) -> Mapping[Symbol, list[Symbol]]:
-    """The overrides of external methods of that name, under each ancestor that does not have them itself."""
+    """The methods of that name below each class that may have it from an external ancestor."""
     found: dict[Symbol, list[Symbol]] = defaultdict(list)
     for method in evaluator.program.functions(rules, name):
-        cls = method.parent
-        if cls is None or cls.kind is Kind.FILE or method.flags & names.ABSTRACT:
-            continue
-        bases = evaluator.definitions.overridden(method, cls)
-        is_unlisted = method.flags & Flag.OVERRIDE and not bases
-        if is_unlisted or any(base.unit.external for base in bases):
-            for ancestor in evaluator.classes.lineage(cls).ancestors[1:]:
+        if method.parent and rules.can_be_overridden(evaluator, method) and not method.flags & names.ABSTRACT:
+            for ancestor in evaluator.classes.lineage(method.parent).ancestors[1:]:
                 if not ancestor.cls.unit.external:
                     found[ancestor.cls].append(method)
-    return dict(found)
+    return {cls: methods for cls, methods in found.items() if _may_inherit(Types(evaluator, cls), cls, name)}
+
+
+def _may_inherit(types: Types, cls: Symbol, name: str) -> bool:
+    holders = types.evaluator.classes.holders(cls, name)
+    return any(holder.cls.unit.external for holder, _ in holders) or types.has_external_ancestor(
+        Instance(cls)
+    )

@@ -48,7 +48,6 @@ class Expressions(Types):
         return self.mention(Role.TOUCH, Name(self.local_classes.get(name, name)), node)
 
     def on_this(self, node: Node) -> Expr | None:
-        # Held, since in an anonymous class the same expression means another object.
         return self.mention(Role.VALUE, Op("this", (This(),)), node)
 
     def on_super(self, node: Node) -> Expr:

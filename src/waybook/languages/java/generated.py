@@ -27,20 +27,18 @@ def enum_methods(enum: int, own: Expr) -> Iterator[Def]:
 
 
 def accessors(cls: int, own: Expr, fields: Sequence[Field]) -> Iterator[Def]:
-    for field, annotations in fields:
+    for field, marks in fields:
         title = field.name[:1].upper() + field.name[1:]
-        if annotations & _GETTERS:
+        if marks & _GETTERS:
             yield _method(cls, ("is" if field.type == Builtin("boolean") else "get") + title, field.type)
-        if annotations & _SETTERS:
-            yield _method(
-                cls, f"set{title}", own if "Accessors" in annotations else Builtin("void"), field.type
-            )
-        if "With" in annotations:
+        if marks & _SETTERS:
+            yield _method(cls, f"set{title}", own if "Accessors" in marks else Builtin("void"), field.type)
+        if "With" in marks:
             yield _method(cls, f"with{title}", own, field.type)
 
 
-def has_builder(annotations: Set[str]) -> bool:
-    return bool(annotations & _BUILDERS)
+def has_builder(marks: Set[str]) -> bool:
+    return bool(marks & _BUILDERS)
 
 
 def builder(cls: int, name: str, fields: Sequence[Field], index: int) -> Iterator[Def]:

@@ -30,7 +30,6 @@ from waybook.resolve.facts import (
 
 _VOID: Final = Builtin("void")
 _CALLS: Final = frozenset({"method_invocation", "object_creation_expression"})
-_STATEMENT_EXPRESSIONS: Final = _CALLS | {"assignment_expression", "update_expression"}
 _OWN_RETURNS: Final = frozenset({"lambda_expression", "class_body", "expression_statement"})
 _MAX_NESTED_CALLS: Final = 4  # between a context and a lambda that it types
 _MAX_TYPED_ARGUMENTS: Final = 24  # each one repeats the whole call
@@ -149,7 +148,8 @@ class Invocations(Statements):
     def _lambda_result(self, body: Node | None) -> Expr | None:
         if body is None or body.type != "block":
             result = self.typed(body, self.return_type)
-            self.escape(result, body) if body else None
+            if body is not None:
+                self.escape(result, body)
             return result
         self.visit(body)
         return Op("common", tuple(self.returns)) if self.returns else _VOID if _is_void(body) else None

@@ -17,7 +17,7 @@ from waybook.resolve.values import FOREIGN, ClassOf, Function, Instance, Signatu
 
 
 def wanted(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
-    """The type that a call wants for its argument at `op.key`; the second operand is the call's own target."""
+    """The type that a call wants for its argument at `op.key`, given the call's own target type."""
     call, target = op.operands
     if type(call) is not Call:
         return None
@@ -70,7 +70,7 @@ def _fitting(types: Types, function: Function, params: Sequence[Value]) -> list[
 
 
 def reference(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
-    """A method reference as an argument. `op.key` marks a constructor's; a third operand is the target type."""
+    """A method reference as an argument. `op.key` marks a constructor's; a third operand is its target."""
     base, function, *target = (evaluator.evaluate(operand, scope) for operand in op.operands)
     shape = signatures.functional(evaluator, target[0]) if target else None
     params = _exact_parameters(evaluator, function)

@@ -68,6 +68,8 @@ def parameters_for(types: Types, symbol: Symbol, args: Sequence[Value]) -> Seque
 def choose(types: Types, function: Function, args: Sequence[Value], bindings: Bindings) -> Sequence[Symbol]:
     """The overload that runs; several, if unknown types leave it open."""
     symbols = [symbol for symbol in function.symbols if takes(symbol, len(args))]
+    if function.virtual is None:  # `super.run()` never means an abstract method
+        symbols = [symbol for symbol in symbols if symbol.unit.external or not symbol.flags & names.ABSTRACT]
     first = function.symbols[0]
     may_be_unlisted = first.unit.external or (
         function.holder is not None
@@ -76,17 +78,29 @@ def choose(types: Types, function: Function, args: Sequence[Value], bindings: Bi
     )
     if len(symbols) == 1 and (symbols[0].unit.external or not args or not may_be_unlisted):
         return symbols
-    found = applicable(types, symbols, args, bindings)
+    # An override shows that an unknown base has the name, and so may well have a better overload.
+    is_rivalled = (
+        function.holder is not None
+        and any(symbol.flags & Flag.OVERRIDE for symbol in symbols)
+        and types.has_unknown_ancestor(function.holder)
+    )
+    found = applicable(types, symbols, args, bindings, Fit.MAYBE if is_rivalled else Fit.UNLIKELY)
     if found or not may_be_unlisted:
         return found or symbols
     return (types.evaluator.prelude_class(names.UNLISTED, first),)
 
 
 def applicable(
-    types: Types, symbols: Sequence[Symbol], args: Sequence[Value], bindings: Bindings
+    types: Types,
+    symbols: Sequence[Symbol],
+    args: Sequence[Value],
+    bindings: Bindings,
+    least: Fit = Fit.UNLIKELY,
 ) -> list[Symbol]:
     """The most specific of those that can take `args`."""
-    candidates = [each for symbol in symbols for each in _ways(types, symbol, args, bindings)]
+    candidates = [
+        each for symbol in symbols for each in _ways(types, symbol, args, bindings) if each.fit >= least
+    ]
     candidates = [each for each in candidates if each.fit > Fit.UNLIKELY] or candidates
     if len(candidates) > 1:
         candidates = [
@@ -147,7 +161,19 @@ def _beats(types: Types, first: _Candidate, second: _Candidate, args: Sequence[V
             return False
     if first.phase < second.phase:
         return True
+    triples = zip(args, first.params, second.params, strict=False)
+    if first.fit > second.fit and any(_rules_out(types, *triple) for triple in triples):
+        return True
     return _is_as_specific(types, first, second, args) and not _is_as_specific(types, second, first, args)
+
+
+def _rules_out(types: Types, arg: Value, sure: Value, doubtful: Value) -> bool:
+    """Code that compiles is not ambiguous, so a doubtful parameter counts only if it may be more specific."""
+    if type(arg) is not Instance or type(sure) is not Instance:
+        return False
+    # An unknown type that the argument has unseen lies above the one that it is seen to have.
+    is_above = sure.cls.name == names.OPAQUE and types.subtype(arg, doubtful) is not Fit.YES
+    return is_above or types.subtype(doubtful, sure) <= Fit.UNLIKELY
 
 
 def _is_as_specific(types: Types, first: _Candidate, second: _Candidate, args: Sequence[Value]) -> bool:

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
 from typing import Final
 
-from waybook.languages.java import names
+from waybook.languages.java import builds, names
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.members import Seen
-from waybook.resolve.program import Program, nearest
+from waybook.resolve.program import Program
 from waybook.resolve.symbols import CLASSES, Symbol, Unit
 from waybook.resolve.values import EXTERNAL, FOREIGN, Module, Value
 
-_TEST_FOLDER: Final = re.compile(r"(?:^|/)(?:src/\w*[tT]est\w*|tests?)/")
 _JDK: Final = (
     "java.lang",
     "java.util",
@@ -34,27 +31,17 @@ def find(program: Program, importer: Unit, spec: str) -> Symbol | None:
     outer = find(program, importer, home) if home else None
     program.memo.note(name)
     classes = [symbol for symbol in outer.members.get(name, ()) if symbol.kind in CLASSES] if outer else []
-    return closest(classes, importer)[0] if classes else None
+    return builds.closest(program, classes, importer) if classes else None
 
 
 def _package(program: Program, importer: Unit, name: str) -> Symbol | None:
-    """The prelude has the JDK's classes at its top level, and another library's in a class for each package."""
+    """The prelude has the JDK's classes at its top level, and other packages as classes."""
     if package := program.package(importer.rules, name):
         return package
     prelude = program.preludes[importer.rules].root
     if library := prelude.members.get("$" + name.replace(".", "$")):
         return library[0]
     return prelude if name.startswith(_JDK) and name.islower() else None
-
-
-def closest(symbols: Sequence[Symbol], viewer: Unit) -> Sequence[Symbol]:
-    """Of classes with one qualified name, those of the viewer's own module. Tests are seen only by tests."""
-    if own := [symbol for symbol in symbols if symbol.unit is viewer]:
-        return own
-    if not _TEST_FOLDER.search(viewer.path):
-        symbols = [symbol for symbol in symbols if not _TEST_FOLDER.search(symbol.unit.path)] or symbols
-    paths = nearest(viewer.path, [symbol.unit.path for symbol in symbols])
-    return [symbol for symbol in symbols if symbol.unit.path in paths]
 
 
 def undeclared(evaluator: Evaluator, name: str, viewer: Unit) -> Symbol:

@@ -107,9 +107,9 @@ class CharsetEncoder { CharsetEncoder onMalformedInput(Object o); CharsetEncoder
 class CharsetDecoder { CharsetDecoder onMalformedInput(Object o); CharsetDecoder onUnmappableCharacter(Object o); Charset charset(); }
 final class StandardCharsets { static Charset UTF_8, UTF_16, UTF_16BE, UTF_16LE, US_ASCII, ISO_8859_1; }
 
-final class URI implements Comparable<URI>, Serializable { static URI create(String s); URL toURL(); String getPath(); String getHost(); URI resolve(Object o); }
+final class URI implements Comparable<URI>, Serializable { static URI create(String s); URL toURL(); String getScheme(); String getPath(); String getHost(); URI resolve(Object o); }
 final class URL implements Serializable {
-    InputStream openStream(); URLConnection openConnection(Object... o); URI toURI(); String getPath(); String getHost(); String toExternalForm();
+    InputStream openStream(); URLConnection openConnection(Object... o); URI toURI(); String getProtocol(); String getPath(); String getHost(); String toExternalForm();
 }
 class URLConnection { InputStream getInputStream(); OutputStream getOutputStream(); String getContentType(); }
 class HttpURLConnection extends URLConnection {}

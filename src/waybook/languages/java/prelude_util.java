@@ -1,4 +1,4 @@
-// java.util and the packages under it.
+// java.util and the packages under it, java.time and java.text.
 
 interface Supplier<T> { T get(); }
 interface Callable<T> { T call(); }
@@ -78,11 +78,13 @@ interface Deque<E> extends Queue<E>, SequencedCollection<E> {
 }
 interface BlockingQueue<E> extends Queue<E> { void put(E e); E take(); E poll(long t, TimeUnit u); }
 interface BlockingDeque<E> extends BlockingQueue<E>, Deque<E> { E takeFirst(); E takeLast(); }
+interface RandomAccess {}
+interface EventListener {}
 class AbstractCollection<E> implements Collection<E> {}
 class AbstractList<E> extends AbstractCollection<E> implements List<E> {}
 class AbstractSet<E> extends AbstractCollection<E> implements Set<E> {}
 class AbstractQueue<E> extends AbstractCollection<E> implements Queue<E> {}
-class ArrayList<E> extends AbstractList<E> implements Serializable, Cloneable { ArrayList(Collection<E> c) {} }
+class ArrayList<E> extends AbstractList<E> implements RandomAccess, Serializable, Cloneable { ArrayList(Collection<E> c) {} }
 class LinkedList<E> extends AbstractList<E> implements Deque<E>, Serializable { LinkedList(Collection<E> c) {} }
 class CopyOnWriteArrayList<E> implements List<E>, Serializable { CopyOnWriteArrayList(Collection<E> c) {} }
 class Vector<E> extends AbstractList<E> implements Serializable { E elementAt(int i); E firstElement(); E lastElement(); Enumeration<E> elements(); }
@@ -191,15 +193,16 @@ interface Stream<T> extends AutoCloseable {
     <R, A> R collect(Collector<T, A, R> c); <R> R collect(Supplier<R> s, BiConsumer<R, T> a, BiConsumer<R, R> b);
     List<T> toList(); Object[] toArray(); <A> A[] toArray(IntFunction<A[]> f);
 }
-interface IntStream extends AutoCloseable {
+interface $Numbers extends AutoCloseable { <R> R collect(Supplier<R> s, BiConsumer<R, ?> a, BiConsumer<R, R> b); long count(); }
+interface IntStream extends $Numbers {
     static IntStream range(int a, int b); static IntStream rangeClosed(int a, int b); static IntStream of(int... i);
     IntStream filter(IntPredicate p); IntStream map(IntUnaryOperator f); <U> Stream<U> mapToObj(IntFunction<U> f);
     Stream<Integer> boxed(); void forEach(IntConsumer c); int sum(); int[] toArray();
 }
-interface LongStream extends AutoCloseable {
+interface LongStream extends $Numbers {
     static LongStream range(long a, long b); <U> Stream<U> mapToObj(LongFunction<U> f); Stream<Long> boxed(); long sum();
 }
-interface DoubleStream extends AutoCloseable { <U> Stream<U> mapToObj(DoubleFunction<U> f); Stream<Double> boxed(); double sum(); }
+interface DoubleStream extends $Numbers { <U> Stream<U> mapToObj(DoubleFunction<U> f); Stream<Double> boxed(); double sum(); }
 final class StreamSupport { static <T> Stream<T> stream(Spliterator<T> s, boolean parallel); }
 interface Collector<T, A, R> {
     Supplier<A> supplier(); BiConsumer<A, T> accumulator(); Function<A, R> finisher();
@@ -253,7 +256,12 @@ interface ExecutorService extends Executor, AutoCloseable {
     <T> Future<T> submit(Callable<T> c); Future<?> submit(Runnable r); <T> List<Future<T>> invokeAll(Collection<Callable<T>> c);
 }
 interface ScheduledExecutorService extends ExecutorService {}
-class ThreadPoolExecutor implements ExecutorService {}
+class AbstractExecutorService implements ExecutorService {}
+class ThreadPoolExecutor extends AbstractExecutorService {}
+final class Executors {
+    static ExecutorService newFixedThreadPool(Object... o); static ExecutorService newCachedThreadPool(Object... o);
+    static ExecutorService newSingleThreadExecutor(Object... o); static ExecutorService newVirtualThreadPerTaskExecutor();
+}
 interface ThreadFactory { Thread newThread(Runnable r); }
 class AtomicReference<V> implements Serializable {
     AtomicReference(V v) {} V get(); V getAndSet(V v); void set(V v); V updateAndGet(UnaryOperator<V> f); V getAndUpdate(UnaryOperator<V> f);
@@ -284,3 +292,22 @@ final class Duration implements TemporalAmount, Comparable<Duration>, Serializab
     static Duration ZERO; static Duration ofMillis(long l); static Duration ofSeconds(long... l); static Duration ofMinutes(long l);
     static Duration between(Temporal a, Temporal b); long toMillis(); long toNanos();
 }
+class ZoneId implements Serializable { static ZoneId systemDefault(); static ZoneId of(String s); }
+final class LocalTime implements Temporal, Serializable { static LocalTime now(Object... o); static LocalTime of(int... i); }
+interface ChronoLocalDate extends Temporal { ChronoLocalDateTime<?> atTime(LocalTime t); }
+interface ChronoLocalDateTime<D> extends Temporal { ChronoZonedDateTime<D> atZone(ZoneId z); }
+interface ChronoZonedDateTime<D> extends Temporal { Instant toInstant(); }
+final class LocalDate implements ChronoLocalDate, Serializable {
+    static LocalDate now(Object... o); static LocalDate of(Object... o); static LocalDate parse(Object... o); LocalDate plusDays(long n);
+}
+final class LocalDateTime implements ChronoLocalDateTime<LocalDate>, Serializable {
+    static LocalDateTime now(Object... o); static LocalDateTime of(Object... o); LocalDate toLocalDate();
+}
+final class ZonedDateTime implements ChronoZonedDateTime<LocalDate>, Serializable { static ZonedDateTime now(Object... o); }
+class Format implements Serializable { String format(Object o); }
+class MessageFormat extends Format { static String format(String pattern, Object... o); }
+class NumberFormat extends Format {}
+class DecimalFormat extends NumberFormat {}
+class DateFormat extends Format { Date parse(String s); }
+class SimpleDateFormat extends DateFormat {}
+class ResourceBundle { static ResourceBundle getBundle(Object... o); String getString(String key); }

@@ -8,7 +8,7 @@ from typing import Final
 
 from msgspec.structs import replace
 
-from waybook.languages.java import dispatch, inference, names, overloads, packages, signatures
+from waybook.languages.java import builds, dispatch, inference, names, overloads, packages, signatures
 from waybook.languages.java.declarations import lower
 from waybook.languages.java.operators import OPERATORS
 from waybook.languages.java.subtyping import Types, identity
@@ -74,8 +74,8 @@ class JavaRules(Rules):
     def find_module(self, program: Program, importer: Unit, spec: str) -> Symbol | None:
         return packages.find(program, importer, spec)
 
-    def among_namesakes(self, symbols: Sequence[Symbol], viewer: Unit) -> Sequence[Symbol]:
-        return packages.closest(symbols, viewer)
+    def reachable(self, program: Program, symbols: Sequence[Symbol], viewer: Unit) -> Sequence[Symbol]:
+        return builds.reachable(program, symbols, viewer)
 
     def undeclared(self, evaluator: Evaluator, name: str, viewer: Unit) -> Sequence[Symbol]:
         return (packages.undeclared(evaluator, name, viewer),)
@@ -134,9 +134,7 @@ class JavaRules(Rules):
             for ancestor in lineage:
                 key = identity(ancestor)
                 ancestors[key] = ancestors.pop(key, ancestor)
-        return sorted(
-            ancestors.values(), key=lambda each: (_is_object(each), each.cls.kind is Kind.INTERFACE)
-        )
+        return sorted(ancestors.values(), key=_precedence)
 
     def same_signature(self, evaluator: Evaluator, first: Symbol, second: Symbol) -> bool:
         count = len(first.definition.params)
@@ -156,8 +154,10 @@ class JavaRules(Rules):
         return f"({','.join(param.spelling for param in symbol.definition.params)})"
 
 
-def _is_object(instance: Instance) -> bool:
-    return instance.cls.name == "Object" and instance.cls.unit.external
+def _precedence(ancestor: Instance) -> tuple[bool, bool, bool]:
+    """Where two interfaces declare a method, the repository's is the one worth an edge."""
+    cls = ancestor.cls
+    return cls.name == "Object" and cls.unit.external, cls.kind is Kind.INTERFACE, cls.unit.external
 
 
 def _receiver(types: Types, base: Value, name: str) -> Value:

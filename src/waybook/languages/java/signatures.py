@@ -37,9 +37,9 @@ def same(evaluator: Evaluator, near: Symbol, far: Symbol) -> bool:
     own = {} if view else classes.bindings(Instance(owner))
     for given, wanted in zip(evaluator.parameter_types(near), evaluator.parameter_types(far), strict=False):
         erased = _erasure(given, own)
-        if erased is not None and _erasure(wanted, bindings) not in (erased, None):
-            if _erasure(wanted, {}) != erased:
-                return False
+        inherited = _erasure(wanted, bindings)
+        if None not in (erased, inherited) and erased not in (inherited, _erasure(wanted, {})):
+            return False
     return True
 
 

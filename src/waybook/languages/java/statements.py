@@ -42,8 +42,9 @@ class Statements(Expressions):
         self.locals, self.local_classes, self._bindings, self.negated = saved
 
     def bind(self, name: str, value: Expr | None, node: Node) -> None:
-        is_held = value is None or type(value) is Slot
-        self.locals[name] = value if is_held or value is None else self.mention(Role.VALUE, value, node)
+        self.locals[name] = (
+            value if value is None or type(value) is Slot else self.mention(Role.VALUE, value, node)
+        )
 
     def typed(self, node: Node | None, target: Expr | None) -> Expr | None:
         if node is not None and node.type == "switch_expression":

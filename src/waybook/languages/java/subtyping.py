@@ -172,7 +172,7 @@ class Types:
         known = [value for value in present if type(value) in (Instance, Var) and not is_free(value)]
         if not known:
             return present[0] if present else NULL
-        result = known[0]
+        result: Value = known[0]
         for other in known[1:]:
             result = self._join(result, other)
         if len(present) < len(values):

@@ -8,7 +8,7 @@ from typing import Final
 from tree_sitter import Node
 
 from waybook.languages.lowering import Lowering, operands
-from waybook.resolve.facts import Builtin, Expr, Import, Member, Name, Op, Role
+from waybook.resolve.facts import Builtin, Expr, Member, Name, Op, Role
 
 OBJECT: Final = Builtin("Object")
 ANNOTATIONS: Final = frozenset({"annotation", "marker_annotation"})
@@ -22,11 +22,6 @@ def named_type(name: Expr, *args: Expr | None) -> Op:
 
 def array_of(element: Expr | None, dimensions: int) -> Expr | None:
     return Op("array", (element,), dimensions) if dimensions and element else element
-
-
-def type_name(expr: Expr | None) -> Expr | None:
-    """The name in a type that `named_type` made."""
-    return expr.operands[0] if type(expr) is Op and expr.name == "type" else None
 
 
 class Types(Lowering):
@@ -85,7 +80,3 @@ class Types(Lowering):
     def spelling(self, node: Node | None) -> str:
         """A type without its arguments and annotations."""
         return _NOT_IN_SPELLING.sub("", self.text(node))
-
-    def imported(self, path: str) -> Expr:
-        home, _, name = path.rpartition(".")
-        return Member(Import(home), name) if home else Import(name)

@@ -22,6 +22,7 @@ _TEXT: Final = re.compile(
 _VISIBLE: Final = re.compile(rb"[^\n]")
 _LINE: Final = re.compile(rb"^([ \t]*)(\S(?:[^\n]*\S)?)", re.MULTILINE)
 _TYPE_HEAD: Final = re.compile(rb"(?<![.\w])(?:class|interface|enum|record)\s+\w[^{;]{0,2000}\{")
+_ANNOTATION_LINE: Final = re.compile(rb"(?:@[\w.]++\s*+(?:\([^()]*+\)\s*+)?)*+(?:\([^;]*)?")
 _METHOD_HEAD: Final = re.compile(rb"\)[\w\s.,]{0,500}\{")
 
 # Valid Java that the grammar rejects. Group 1 of each is of no account to the graph, and is blanked.
@@ -102,8 +103,11 @@ class _Repair:
         self.first = -1  # where the first broken member has its error
         self._text = bytearray(text)
         self._code = _code_only(text)
+        self._unclosed: list[int] = []  # where nested classes lack their last brace
 
     def result(self) -> bytes:
+        for position in self._unclosed:
+            self._text[position] = ord("}")
         code = _code_only(bytes(self._text))
         return bytes(self._text) + b"\n" + b"}" * (code.count(b"{") - code.count(b"}"))
 
@@ -126,18 +130,23 @@ class _Repair:
                 self._member(left, right, depth)
 
     def _starts(self, start: int, end: int) -> Iterator[int]:
-        indent, finished = -1, True
+        indent, finished, annotated = -1, True, False
         for line in _LINE.finditer(self._code, start, end):
             width, text = len(line[1]), line[2]
             indent = width if indent < 0 else indent
             is_new = finished or text.startswith((b"public ", b"private ", b"protected ", b"import "))
-            if width <= indent and is_new and not text.startswith((b"}", b"{", b")")):
-                yield line.start()
+            if width <= indent and not text.startswith((b"}", b"{", b")")):
+                if is_new and not annotated:
+                    yield line.start()
+                annotated = text.startswith(b"@") and bool(_ANNOTATION_LINE.fullmatch(text))
             finished = text.endswith((b";", b"}")) or (width > indent and not text.endswith(b","))
 
     def _type(self, head: re.Match[bytes], end: int, depth: int) -> None:
         line = _LINE.search(self._code, self._code.rfind(b"\n", 0, head.start()) + 1)
         closer = self._code.rfind(b"\n" + (line[1] if line else b"") + b"}", head.end(), end)
+        is_open = closer < 0 and not _is_balanced(self._code[head.start() : end])
+        if is_open and self._text[end : end + 1] in (b" ", b"\t"):
+            self._unclosed.append(end)
         self.members(head.end(), closer if closer >= 0 else end, depth + 1, head[0].startswith(b"enum"))
 
     def _member(self, start: int, end: int, depth: int) -> None:

@@ -190,7 +190,8 @@ class _File(Invocations):
         if node.parent is not None and node.parent.type in ("block", "constructor_body"):
             self.local_classes = self.local_classes | {name: self._unique(name)}
             name = self.local_classes[name]
-        definition = Def(_KINDS[node.type], name, self.owner, modifiers.flags)
+        flags = modifiers.flags | Flag.STATIC * (node.type == "record_declaration")
+        definition = Def(_KINDS[node.type], name, self.owner, flags)
         index, outer = self._declare(definition, node, modifiers, body), self._components
         with self._within(index, node):
             self.visit(modifiers.node)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Final
 
 from waybook.languages.java import lambdas, names
-from waybook.languages.java.subtyping import Types
+from waybook.languages.java.subtyping import Types, outer_class
 from waybook.resolve import reads
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Kind, Op, last_name
 from waybook.resolve.rules import Operator
-from waybook.resolve.symbols import Symbol
+from waybook.resolve.symbols import CLASSES, Symbol
 from waybook.resolve.values import (
     FOREIGN,
     ClassOf,
@@ -56,7 +56,19 @@ def _applied(evaluator: Evaluator, named: Value, op: Op, scope: Symbol) -> Value
         # A wildcard or a raw type has the parameter's bound, which a missing argument stands for.
         wild = evaluator.memo.get(_wildcards, evaluator, instance.cls) or ()
         args = [args[n] if n < len(written) and written[n] else each for n, each in enumerate(wild)]
+        if not wild and (outer := outer_class(instance.cls)):
+            return Instance(instance.cls, _outer_arguments(evaluator, outer, scope))
     return Instance(instance.cls, tuple(args)) if args else instance
+
+
+def _outer_arguments(evaluator: Evaluator, outer: Symbol, start: Symbol) -> tuple[Value, ...]:
+    """The type arguments that the classes around `start` give to `outer`."""
+    classes, scope = evaluator.classes, start if evaluator.classes.type_params(outer) else None
+    while scope is not None:
+        if scope.kind in CLASSES and (view := classes.view(classes.generic_instance(scope), outer)):
+            return view.args
+        scope = scope.parent
+    return ()
 
 
 def _wildcards(evaluator: Evaluator, cls: Symbol) -> tuple[Value, ...]:

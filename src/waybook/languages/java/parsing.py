@@ -112,7 +112,7 @@ class _Repair:
         return bytes(self._text) + b"\n" + b"}" * (code.count(b"{") - code.count(b"}"))
 
     def members(self, start: int, end: int, depth: int, in_enum: bool = False) -> None:
-        for number, (left, right) in enumerate(pairwise([*self._starts(start, end), end])):
+        for number, (left, right) in enumerate(pairwise([*self._starts(start, end, in_enum), end])):
             opening = b"enum E{" if in_enum and not number else b"class C{" if depth else b""
             root = _tree(opening + self._code[left:right] + b"}" * bool(depth))
             if not root.has_error:
@@ -129,7 +129,7 @@ class _Repair:
                     self.first = max(left, min(left + _error_at(root) - len(opening), right - 1))
                 self._member(left, right, depth)
 
-    def _starts(self, start: int, end: int) -> Iterator[int]:
+    def _starts(self, start: int, end: int, in_enum: bool) -> Iterator[int]:
         indent, finished, annotated = -1, True, False
         for line in _LINE.finditer(self._code, start, end):
             width, text = len(line[1]), line[2]
@@ -139,7 +139,9 @@ class _Repair:
                 if is_new and not annotated:
                     yield line.start()
                 annotated = text.startswith(b"@") and bool(_ANNOTATION_LINE.fullmatch(text))
-            finished = text.endswith((b";", b"}")) or (width > indent and not text.endswith(b","))
+            finished = text.endswith((b";", b"}")) or (
+                width > indent and not (in_enum and text.endswith(b","))
+            )
 
     def _type(self, head: re.Match[bytes], end: int, depth: int) -> None:
         line = _LINE.search(self._code, self._code.rfind(b"\n", 0, head.start()) + 1)

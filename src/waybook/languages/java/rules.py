@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from waybook.languages.java import builds, dispatch, inference, names, overloads, packages, signatures
 from waybook.languages.java.declarations import lower
 from waybook.languages.java.operators import OPERATORS
-from waybook.languages.java.subtyping import Types, identity
+from waybook.languages.java.subtyping import Types, identity, outer_class
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import (
     CONSTRUCTOR,
@@ -140,7 +140,17 @@ class JavaRules(Rules):
         count = len(first.definition.params)
         if count != len(second.definition.params) or first.parent is second.parent:
             return False
+        if second.flags & names.PACKAGE_PRIVATE and not signatures.can_reach(evaluator, first, second):
+            return False
         return not count or bool(evaluator.memo.get(signatures.same, evaluator, first, second))
+
+    def is_inherited(self, member: Symbol) -> bool:
+        return not member.flags & names.PRIVATE
+
+    def implicit_type_params(self, evaluator: Evaluator, cls: Symbol) -> Sequence[Value]:
+        """An inner class has those of the object around it."""
+        outer = outer_class(cls)
+        return evaluator.classes.type_params(outer) if outer else ()
 
     def can_be_overridden(self, evaluator: Evaluator, method: Symbol) -> bool:
         return not method.flags & _NOT_VIRTUAL

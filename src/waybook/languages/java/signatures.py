@@ -43,6 +43,14 @@ def same(evaluator: Evaluator, near: Symbol, far: Symbol) -> bool:
     return True
 
 
+def can_reach(evaluator: Evaluator, near: Symbol, far: Symbol) -> bool:
+    """A package-private method is overridden from its package, or through an override there."""
+    if far.unit.external or near.unit.package == far.unit.package or near.parent is None:
+        return True
+    between = (each for _, methods in evaluator.classes.holders(near.parent, near.name) for each in methods)
+    return any(each.parent is not far.parent and each.unit.package == far.unit.package for each in between)
+
+
 def _erasure(value: Value, bindings: Bindings) -> Hashable:
     while type(value) is Var:
         if value.key in bindings:

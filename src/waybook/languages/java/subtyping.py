@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from waybook.languages.java import names
 from waybook.resolve.evaluator import Evaluator
-from waybook.resolve.facts import Kind
+from waybook.resolve.facts import Flag, Kind
 from waybook.resolve.symbols import Symbol
 from waybook.resolve.values import NULL, Instance, Shape, Union, Value, Var, qualify, substitute, weaken
 
@@ -49,6 +49,12 @@ def external_name(instance: Instance) -> str:
 
 def identity(instance: Instance) -> Hashable:
     return external_name(instance) if instance.cls.name == names.OPAQUE else instance.cls
+
+
+def outer_class(cls: Symbol) -> Symbol | None:
+    """The class of the object that each object of an inner class belongs to."""
+    is_inner = cls.kind is Kind.CLASS and not cls.flags & Flag.STATIC and not cls.unit.external
+    return cls.parent if is_inner and cls.parent and cls.parent.kind is Kind.CLASS else None
 
 
 def primitive(value: Value) -> str:

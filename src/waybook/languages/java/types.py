@@ -48,9 +48,9 @@ class Types(Lowering):
             return None
         if type(name) is not Name or name.name not in self.type_variables:
             self.mention(Role.TYPE, name, node)
-        return named_type(
-            name, *self.type_arguments(node.named_children[-1] if kind == "generic_type" else None)
-        )
+        generic = node.named_children[0] if kind == "scoped_type_identifier" else node  # `Outer<T>.Inner`
+        listed = generic.named_children[-1] if generic.type == "generic_type" else None
+        return named_type(name, *self.type_arguments(listed))
 
     def type_arguments(self, node: Node | None) -> tuple[Expr | None, ...]:
         return tuple([self.type_of(argument) for argument in operands(node)])

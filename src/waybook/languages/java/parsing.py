@@ -147,7 +147,7 @@ class _Repair:
         line = _LINE.search(self._code, self._code.rfind(b"\n", 0, head.start()) + 1)
         closer = self._code.rfind(b"\n" + (line[1] if line else b"") + b"}", head.end(), end)
         is_open = closer < 0 and not _is_balanced(self._code[head.start() : end])
-        if is_open and self._text[end : end + 1] in (b" ", b"\t"):
+        if is_open and self._code[end : end + 1] in (b" ", b"\t"):
             self._unclosed.append(end)
         self.members(head.end(), closer if closer >= 0 else end, depth + 1, head[0].startswith(b"enum"))
 

@@ -164,10 +164,9 @@ class JavaRules(Rules):
         return f"({','.join(param.spelling for param in symbol.definition.params)})"
 
 
-def _precedence(ancestor: Instance) -> tuple[bool, bool, bool]:
-    """Where two interfaces declare a method, the repository's is the one worth an edge."""
+def _precedence(ancestor: Instance) -> tuple[bool, bool]:
     cls = ancestor.cls
-    return cls.name == "Object" and cls.unit.external, cls.kind is Kind.INTERFACE, cls.unit.external
+    return cls.name == "Object" and cls.unit.external, cls.kind is Kind.INTERFACE
 
 
 def _receiver(types: Types, base: Value, name: str) -> Value:

@@ -1,7 +1,10 @@
 import io
 import json
+from importlib.resources import files
 
 import pytest
+
+from waybook.languages import java
 
 STORE = """\
 package shop.db;
@@ -211,3 +214,8 @@ def test_long_expressions_and_chains_are_lowered(project):
     source = f"class A {{ A next() {{}} void end(int a) {{}} void f(int a) {{ this{links}.end({terms}); }} }}"
     book = project.write({"A.java": source}).open()
     assert [edge.from_ for edge in book.code_callers("A.end").edges] == ["A.java:A.f"]
+
+
+def test_the_prelude_has_no_syntax_error():
+    parts = [part for part in files(java).iterdir() if part.name.endswith(".java")]
+    assert parts and not any(java.lower(part.read_bytes(), ".java").problem for part in parts)

@@ -200,6 +200,8 @@ class _File(Invocations):
             self._class_body(body, modifiers.annotations)
             if node.type == "record_declaration":
                 self._record_members(node)
+            elif not any(member.type == "constructor_declaration" for member in operands(body)):
+                self._implicit_super(definition, node)
         self._components = outer
 
     on_record_declaration = on_interface_declaration = on_class_declaration
@@ -320,11 +322,15 @@ class _File(Invocations):
             return
         definition = Def(Kind.FUNCTION, cls.name, self.owner, modifiers.flags | Flag.CONSTRUCTOR)
         index = self._function(definition, node, modifiers)
-        if type(cls.bases[0] if cls.bases else OBJECT) is not Builtin and not self._delegates(node):
+        if not self._delegates(node):
             with self.inside(index, {}):
-                self.emit(Role.CALL, Call(constructor_of("super")), node.child_by_field_name("name") or node)
+                self._implicit_super(cls, node)
 
     on_compact_constructor_declaration = on_constructor_declaration
+
+    def _implicit_super(self, cls: Def, node: Node) -> None:
+        if cls.bases and type(cls.bases[0]) is not Builtin:
+            self.emit(Role.CALL, Call(constructor_of("super")), node.child_by_field_name("name") or node)
 
     def _delegates(self, constructor: Node) -> bool:
         return any(

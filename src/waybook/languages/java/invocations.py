@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from typing import Final
 
 from msgspec.structs import replace
@@ -35,10 +36,10 @@ _MAX_NESTED_CALLS: Final = 4  # between a context and a lambda that it types
 _MAX_TYPED_ARGUMENTS: Final = 24  # each one repeats the whole call
 
 
-class Invocations(Statements):
+class Invocations(Statements, ABC):
+    @abstractmethod
     def anonymous_class(self, base: Expr | None, body: Node, node: Node) -> Expr:
         """Declare the class of `new Base() { ... }`, and give its name."""
-        raise NotImplementedError
 
     def typed(self, node: Node | None, target: Expr | None) -> Expr | None:
         kind = node.type if node else ""

@@ -40,6 +40,18 @@ class $com$google$common$collect {
     }
 }
 
+class $com$google$gson { class Gson { <T> T fromJson(Object json, Class<T> c); <T> T fromJson(Object json, Type t); } }
+class $com$fasterxml$jackson$databind {
+    class ObjectMapper { <T> T readValue(Object json, Class<T> c); <T> T convertValue(Object o, Class<T> c); }
+}
+class $javax$persistence { interface EntityManager { <T> T find(Class<T> c, Object... key); <T> T merge(T t); } }
+class $jakarta$persistence { interface EntityManager { <T> T find(Class<T> c, Object... key); <T> T merge(T t); } }
+
+class $org$junit$jupiter$api {
+    class Assertions {
+        static <T> T assertThrows(Class<T> c, Runnable r, Object... message); static <T> T assertInstanceOf(Class<T> c, Object... o);
+    }
+}
 class $org$mockito {
     class Mockito {
         static <T> T mock(Class<T> c, Object... o); static <T> T spy(T t); static <T> T verify(T t, Object... mode);

@@ -113,6 +113,8 @@ interface Map<K, V> {
         static <A, B> Comparator<Entry<A, B>> comparingByValue(Comparator<B>... c);
     }
     static <A, B> Map<A, B> of(); static <A, B> Map<A, B> of(A a, B b, Object... more); static <A, B> Map<A, B> copyOf(Map<A, B> m);
+    static <A, B> Map<A, B> of(A a, B b, A c, B d); static <A, B> Map<A, B> of(A a, B b, A c, B d, A e, B f);
+    static <A, B> Map<A, B> of(A a, B b, A c, B d, A e, B f, A g, B h); static <A, B> Map<A, B> of(A a, B b, A c, B d, A e, B f, A g, B h, A i, B j);
     static <A, B> Map<A, B> ofEntries(Entry<A, B>... e); static <A, B> Entry<A, B> entry(A a, B b);
     int size(); boolean isEmpty(); boolean containsKey(Object k); boolean containsValue(Object v); void clear();
     V get(Object k); V getOrDefault(Object k, V v); V put(K k, V v); V putIfAbsent(K k, V v); V remove(Object k); V replace(K k, V v);

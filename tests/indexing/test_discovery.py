@@ -154,3 +154,8 @@ def test_r_files_without_the_extra_get_one_line_of_advice(project, monkeypatch):
     assert (status.files, status.unsupported_files) == (0, {"R": 2})
     assert status.other_files == {"no suffix": 1, ".png": 1}
     assert book.describe("status", {}, Page()).count("pip install '.[r]'") == 1
+
+
+def test_long_lines_of_data_are_not_taken_for_minified_code(project):
+    book = project.write({"table.py": f"DATA = '{'x' * 50_000}'\ndef find(): ...\n"}).open()
+    assert book.code_entity("find").line_start == 2

@@ -71,7 +71,8 @@ def parse(job: Parse) -> Parsed:
     source = decode(job.data).encode(errors="replace")
     if source.count(b"\0", 0, 8000) > 8 or source.startswith(b"<?xml"):
         return Parsed("", "skipped: not source code")
-    if len(source) > _MINIFIED_BYTES and len(source) > _MINIFIED_LINE * (source.count(b"\n") + 1):
+    is_dense = len(source) > max(_MINIFIED_BYTES, _MINIFIED_LINE * (source.count(b"\n") + 1))
+    if is_dense and job.suffix.endswith("js"):  # in other languages, long lines are data beside real code
         return Parsed("", "skipped: minified")
     try:
         facts = language_for(job.suffix).lower(source.replace(b"\0", b" "), job.suffix)

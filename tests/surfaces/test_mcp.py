@@ -50,6 +50,7 @@ def test_the_core_tools_are_few_and_short(shop):
         "code_explain",
         "code_neighbors",
         "code_path",
+        "code_impact",
         "read_source",
     }
     listed = json.dumps(
@@ -70,6 +71,7 @@ def test_answers_about_a_hub_stay_short(project):
         ("code_explain", {"id": "dispatch_event"}),
         ("code_neighbors", {"id": "dispatch_event", "direction": "in"}),
         ("code_search", {"q": "handle"}),
+        ("code_impact", {"ids": ["dispatch_event"]}),
     ]
 
     async def talk(session):

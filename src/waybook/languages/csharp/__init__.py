@@ -1,0 +1,10 @@
+"""C#."""
+
+from __future__ import annotations
+
+from waybook.languages.csharp.declarations import lower
+from waybook.languages.csharp.rules import CSharpRules
+
+RULES = CSharpRules()
+
+__all__ = ["RULES", "lower"]

@@ -1,0 +1,287 @@
+"""`value.name` in C#, and the methods that a call runs: an object's own, or else extensions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Final
+
+from msgspec.structs import replace
+
+from waybook.languages.csharp import inference, library, names, overloads, overriding, usings
+from waybook.resolve.evaluator import Evaluator
+from waybook.resolve.facts import CONSTRUCTOR, Call, Flag, Kind, Member, Name, Passing
+from waybook.resolve.members import Seen
+from waybook.resolve.overloads import Arguments
+from waybook.resolve.rules import Rules
+from waybook.resolve.symbols import CLASSES, Symbol
+from waybook.resolve.values import (
+    EXTERNAL,
+    FOREIGN,
+    NULL,
+    Atom,
+    ClassOf,
+    Function,
+    Instance,
+    Module,
+    Shape,
+    Signature,
+    SuperOf,
+    Union,
+    Value,
+    Var,
+    concrete,
+    options,
+    substitute,
+    weaken,
+)
+
+OBJECT_METHODS: Final = frozenset({"ToString", "Equals", "GetHashCode", "GetType", "ReferenceEquals"})
+_ITEM: Final = re.compile(r"Item([1-9])")
+
+Bound = tuple[Value, Arguments]  # a callee, and the arguments as it takes them
+
+
+def member(evaluator: Evaluator, base: Value, name: str, scope: Symbol, types: bool, seen: Seen) -> Value:
+    found = _own_member(evaluator, base, name, scope, types, seen)
+    if (found is None or type(found) is Atom) and not types and type(base) not in (Module, Atom) and base:
+        properties = [s for s in _extensions(evaluator, base, name, scope) if s.flags & Flag.PROPERTY]
+        args = Arguments((base.instance if type(base) is ClassOf else base,))
+        for fit in overloads.fits(evaluator, properties, args, {}):
+            if fit.sure:
+                if seen is not None:
+                    seen.append(fit.symbol)
+                return substitute(evaluator.declared_value(fit.symbol), inference.bind(evaluator, fit.symbol, args, {}))
+    return found
+
+
+def _own_member(evaluator: Evaluator, base: Value, name: str, scope: Symbol, types: bool, seen: Seen) -> Value:
+    rules = scope.unit.rules
+    if base is None:
+        return None
+    if type(base) is Module or (base is EXTERNAL and types):
+        # Other assemblies add to the repository's namespaces.
+        found = evaluator.members.of(base, name, scope, types, seen) if type(base) is Module else None
+        return found if found and found is not EXTERNAL else evaluator.value_of(tuple(library.declared(evaluator, rules, name)))
+    if type(base) is Signature and name == "Invoke":
+        return base
+    if type(base) is Shape and name not in base.names and (item := _ITEM.fullmatch(name)):
+        return base.values[int(item[1]) - 1] if int(item[1]) <= len(base.values) else None
+    if library.is_nullable(base) and name in ("Value", "HasValue", "GetValueOrDefault"):
+        base = library.instance(evaluator, rules, "__Nullable", library.plain(base))
+    found = evaluator.members.of(base, name, scope, types, seen)
+    if type(found) is Union:  # a type parameter with several constraints
+        found = next((option for option in found.options if type(option) is not Atom), FOREIGN)
+    if name in OBJECT_METHODS and (found is None or type(found) is Atom):
+        return evaluator.members.of(library.instance(evaluator, rules, "object"), name, scope)
+    return FOREIGN if found is EXTERNAL and type(base) is Instance and base.args else found
+
+
+def callee(evaluator: Evaluator, call: Call, args: Arguments, scope: Symbol) -> Bound:
+    expr = call.callee
+    if type(expr) is Name:
+        return _by_bare_name(evaluator, expr, args, scope), args
+    if type(expr) is not Member:
+        return evaluator.evaluate(expr, scope), args
+    base = evaluator.evaluate(expr.base, scope)
+    if expr.name == CONSTRUCTOR:
+        return _chained_constructor(evaluator, base, scope), args
+    found = _own_member(evaluator, base, expr.name, scope, False, None)
+    if type(found) is Signature:
+        return found, args
+    own = _method(evaluator, found, args, scope) if type(found) is Function else None
+    if expr.name == names.INDEXER:
+        return own or (found if type(found) is Function else FOREIGN if base is FOREIGN else EXTERNAL), args
+    if own is not None and not _is_sketch(own.symbols[0]):
+        return own, args
+    extension = _extension(evaluator, base, expr.name, args, scope, only_sure=own is not None)
+    return extension or (own or _unmatched(evaluator, found, base, expr.name, args, scope), args)
+
+
+def _is_sketch(method: Symbol) -> bool:
+    """Whether the prelude gives only its result, and lets it take any arguments."""
+    return method.unit.external and any(p.passing is Passing.REST and p.name == "_" for p in method.definition.params)
+
+
+def _by_bare_name(evaluator: Evaluator, name: Name, args: Arguments, scope: Symbol) -> Value:
+    found = evaluator.evaluate(name, scope)
+    if type(found) in (ClassOf, Module):
+        return EXTERNAL  # a type cannot be called: this is an external base's method of that name
+    if type(found) is not Function or not found.symbols[0].is_member:
+        return found
+    if found.holder is None:  # through `using static`, of which there may be several
+        near = usings.levels(evaluator, scope)
+        named = evaluator.program.functions(scope.unit.rules, name.name)
+        opened = [s for s in named if s.parent and s.parent.kind in CLASSES and id(s.parent.members) in near]
+        found = Function(tuple(dict.fromkeys([*found.symbols, *opened])))
+    own = _method(evaluator, found, args, scope)
+    return own or _unmatched(evaluator, found, found.receiver, name.name, args, scope)
+
+
+def _chained_constructor(evaluator: Evaluator, base: Value, scope: Symbol) -> Value:
+    cls = next(iter(evaluator.classes.bases(base.cls)), None) if type(base) is SuperOf else concrete(base)
+    found = evaluator.members.of(cls, CONSTRUCTOR, scope)
+    return replace(found, virtual=None) if type(found) is Function else EXTERNAL
+
+
+def _method(evaluator: Evaluator, group: Function, args: Arguments, scope: Symbol) -> Function | None:
+    """The method of the group that the call runs, if any can take it."""
+    cls, symbols = group.holder.cls if group.holder else None, group.symbols
+    if cls is not None and _is_class(group.receiver):
+        # An interface's members are not a class's; a prelude class has them only by leaving them out.
+        symbols = tuple(s for s in symbols if s.unit.external or not s.parent or s.parent.kind is Kind.CLASS)
+    symbols = tuple(symbol for symbol in symbols if _is_accessible(evaluator, symbol, scope))
+    found = overloads.fits(evaluator, symbols, args, evaluator.calls.holder_bindings(group))
+    if not found:
+        return None
+    level = (lambda symbol: overriding.introduced_at(evaluator, symbol, cls)) if cls else None
+    chosen = overloads.best(found, level, scope.unit.path)
+    return replace(group, symbols=chosen.symbols, inferred=group.inferred or not chosen.sure)
+
+
+def _is_class(receiver: Value) -> bool:
+    known = concrete(receiver)
+    return type(known) is Instance and known.cls.kind is Kind.CLASS
+
+
+def _is_accessible(evaluator: Evaluator, method: Symbol, start: Symbol) -> bool:
+    if not method.flags & (Flag.PRIVATE | names.PROTECTED) or method.unit.external:
+        return True
+    owner = evaluator.scopes.owner(method)
+    scope: Symbol | None = start
+    while scope is not None and owner is not None:
+        if scope.kind in CLASSES:
+            distance = evaluator.classes.distance(evaluator.scopes.whole(scope), owner)
+            if distance == 0 or (distance and method.flags & names.PROTECTED):
+                return True
+        scope = scope.parent
+    return False
+
+
+def _unmatched(evaluator: Evaluator, found: Value, base: Value, name: str, args: Arguments, scope: Symbol) -> Value:
+    """No known method takes the call: an external one does, or else a type was misjudged here."""
+    if found is None or type(found) is Atom:
+        return _typed_by_argument(evaluator, base, name, args, scope) or (found or (FOREIGN if _is_known(base) else None))
+    if type(found) is not Function:
+        return found
+    if name in OBJECT_METHODS:
+        return evaluator.members.of(library.instance(evaluator, scope.unit.rules, "object"), name, scope)
+    if found.symbols[0].unit.external:
+        return found if len(found.symbols) == 1 else FOREIGN
+    ancestors = evaluator.classes.lineage(found.holder.cls).ancestors if found.holder else ()
+    if any(a.cls.unit.external and a.cls.kind is Kind.CLASS for a in ancestors):
+        return EXTERNAL
+    taking = tuple(symbol for symbol in found.symbols if overloads.takes(evaluator, symbol, args))
+    return replace(found, symbols=taking, inferred=True) if taking else EXTERNAL
+
+
+def _is_known(value: Value) -> bool:
+    return type(concrete(value)) in (Instance, Shape, Signature, ClassOf, SuperOf)
+
+
+def _typed_by_argument(evaluator: Evaluator, base: Value, name: str, args: Arguments, scope: Symbol) -> Value:
+    """External methods such as `GetRequiredService<T>()`, whose result is their type argument."""
+    if len(args.type_args) != 1 or base is None:
+        return None
+    found = evaluator.members.of(library.instance(evaluator, scope.unit.rules, "__Lookups"), name, scope)
+    return replace(found, inferred=True) if type(found) is Function else None
+
+
+def _extensions(evaluator: Evaluator, base: Value, name: str, scope: Symbol) -> dict[Symbol, int]:
+    """The extension members of that name in scope, each with how near it is."""
+    rules, found = scope.unit.rules, {}
+    side = names.EXTENSION | names.EXTENDS_TYPE * (type(base) is ClassOf)
+    for symbol in evaluator.memo.get(_declared_extensions, evaluator, rules, name) or ():
+        if symbol.flags & (names.EXTENSION | names.EXTENDS_TYPE) != side or not symbol.parent or not symbol.parent.parent:
+            continue
+        near = usings.levels(evaluator, scope)
+        level = near.get(id(symbol.parent.parent.members), near.get(id(symbol.parent.members)))
+        if symbol.unit.external:
+            found[symbol] = usings.FILE_LEVEL
+        elif level is not None and _is_accessible(evaluator, symbol, scope):
+            found[symbol] = level + usings.OTHER_BUILD_LEVEL * usings.is_other_build(symbol)
+    return found
+
+
+def _declared_extensions(evaluator: Evaluator, rules: Rules, name: str) -> list[Symbol]:
+    standard = library.instance(evaluator, rules, "Enumerable").cls.members.get(name, ())
+    return [s for s in (*evaluator.program.functions(rules, name), *standard) if s.flags & names.EXTENSION]
+
+
+def _extension(
+    evaluator: Evaluator, base: Value, name: str, args: Arguments, scope: Symbol, only_sure: bool
+) -> Bound | None:
+    if type(base) in (Module, SuperOf) or base is NULL:
+        return None
+    levels = _extensions(evaluator, base, name, scope)
+    candidates = [s for s in levels if not s.flags & Flag.PROPERTY and _may_extend(evaluator, s, base)]
+    if not candidates:
+        return None
+    receiver = base.instance if type(base) is ClassOf else _as_sequence(evaluator, base, candidates)
+    args = args._replace(values=(receiver, *args.values))
+    found = overloads.fits(evaluator, candidates, args, {})
+    if only_sure:
+        found = [fit for fit in found if fit.sure and not usings.is_other_build(fit.symbol)]
+    if not found:
+        return None
+    chosen = overloads.best(found, levels.__getitem__, scope.unit.path)
+    symbols = chosen.symbols[:1] if chosen.symbols[0].unit.external else chosen.symbols
+    sure = chosen.sure and not only_sure and _is_surely_extended(evaluator, symbols[0], receiver)
+    return Function(symbols, inferred=not sure and not (symbols[0].unit.external and _is_known(base))), args
+
+
+def _is_surely_extended(evaluator: Evaluator, method: Symbol, receiver: Value) -> bool:
+    wanted = evaluator.parameter_types(method)[:1]
+    if not wanted or not (_is_known(receiver) or type(receiver) is Var) or getattr(receiver, "inferred", False):
+        return False
+    if type(wanted[0]) is not Instance or library.is_named(wanted[0], "object"):
+        return True
+    return library.view(evaluator, receiver, wanted[0].cls) is not None
+
+
+def _may_extend(evaluator: Evaluator, method: Symbol, base: Value) -> bool:
+    """A receiver of unknown type takes an extension only if nothing else is likely to have that name."""
+    if base is not None and type(base) is not Atom:
+        return True
+    if base is not EXTERNAL:
+        named = evaluator.program.functions(method.unit.rules, method.name)
+        if any(s.is_member and not s.flags & (Flag.STATIC | Flag.PROPERTY) for s in named):
+            return False
+    if method.unit.external or method.name in library.member_names():
+        return method.unit.external
+    wanted = concrete((evaluator.parameter_types(method) or (None,))[0])
+    return base is not EXTERNAL or type(wanted) is not Instance or wanted.cls.unit.external
+
+
+def _as_sequence(evaluator: Evaluator, base: Value, candidates: Sequence[Symbol]) -> Value:
+    """An undescribed `Thing<T>` that a query method is called on is taken to hold `T`s."""
+    if type(base) is Instance and library.is_undescribed(base.cls) and len(base.args) == 1:
+        if all(symbol.unit.external for symbol in candidates):
+            return library.instance(evaluator, base.cls.unit.rules, "IEnumerable", weaken(base.args[0]))
+    return base
+
+
+def stand_ins(evaluator: Evaluator, call: Call, scope: Symbol) -> Sequence[Symbol]:
+    """The overrides that a call reaches when the receiver is the repository's and the method is not."""
+    expr = call.callee
+    if type(expr) is Member and expr.name != CONSTRUCTOR:
+        receiver = concrete(evaluator.evaluate(expr.base, scope))
+    elif type(expr) is Name and not evaluator.scopes.lookup(expr.name, scope, False)[0][0].can_be_entity:
+        receiver = concrete(evaluator.receiver(scope))
+    else:
+        return ()
+    if type(receiver) is not Instance or receiver.cls.unit.external:
+        return ()
+    targets = evaluator.memo.get(_stand_ins, evaluator, receiver.cls, expr.name)
+    if not targets:
+        return ()
+    args = Arguments(tuple(evaluator.evaluate(arg, scope) for arg in call.args), call.keywords)
+    chosen = callee(evaluator, call, args, scope)[0]
+    if any(type(o) is Function and (o.holder is None or not o.symbols[0].unit.external) for o in options(chosen)):
+        return ()
+    return [fit.symbol for fit in overloads.fits(evaluator, targets, args, {})]
+
+
+def _stand_ins(evaluator: Evaluator, cls: Symbol, name: str) -> list[Symbol]:
+    is_open = evaluator.classes.lineage(cls).open or name in OBJECT_METHODS
+    return overriding.below(evaluator, cls, name) if is_open else []

@@ -1,0 +1,320 @@
+"""C# expressions to steps and values, calls aside."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Final
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from waybook.languages.csharp.names import ARRAY, COLLECTION, POINTER, generic
+from waybook.languages.csharp.types import TypeLowering, library_type, unnamed
+from waybook.languages.lowering import MAX_SAMPLED_ITEMS, first_operand, has_token, operands
+from waybook.resolve.facts import (
+    NULL,
+    Builtin,
+    Expr,
+    Member,
+    Name,
+    Op,
+    Record,
+    Role,
+    Super,
+    This,
+    as_written,
+)
+
+BOOL: Final = Builtin("bool")
+STRING: Final = Builtin("string")
+_CONSTANT: Final = Builtin("int", const=True)
+_COMPARISONS: Final = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
+_INTEGER_SUFFIXES: Final = {"l": "long", "u": "uint", "ul": "ulong", "lu": "ulong"}
+_REAL_SUFFIXES: Final = {"f": "float", "m": "decimal"}
+_MAX_OPERANDS: Final = 12  # of a chain such as `a + b + c`, to find its type
+TARGET_TYPED: Final = frozenset(
+    {
+        "anonymous_method_expression",
+        "collection_expression",
+        "conditional_expression",
+        "implicit_object_creation_expression",
+        "initializer_expression",
+        "lambda_expression",
+        "parenthesized_expression",
+        "switch_expression",
+        "tuple_expression",
+    }
+)
+
+
+def common(options: list[Expr | None]) -> Expr | None:
+    """The type that all of `options` convert to."""
+    distinct = tuple(dict.fromkeys(options))[:MAX_SAMPLED_ITEMS]
+    return Op("common", distinct) if len(distinct) > 1 else distinct[0] if distinct else None
+
+
+def variable(value: Expr | None) -> Expr | None:
+    """The type of a variable that starts as `value`."""
+    return replace(value, const=False) if type(value) is Builtin else value
+
+
+class ExpressionLowering(TypeLowering):
+    """`wanted` is the type that the context gives to the expression being lowered, if it takes one."""
+
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self.wanted: tuple[int, Expr | None] = (0, None)
+        self.accessed: Expr | None = None  # what stands before the nearest `?.`
+
+    def value(self, node: Node | None, wanted: Expr | None) -> Expr | None:
+        if node is not None and node.type in TARGET_TYPED:
+            self.wanted = (node.id, wanted)
+        return self.visit(node)
+
+    def wanted_of(self, node: Node) -> Expr | None:
+        return self.wanted[1] if self.wanted[0] == node.id else None
+
+    @contextmanager
+    def scoped(self) -> Iterator[None]:
+        outer, self.locals = self.locals, dict(self.locals)
+        try:
+            yield
+        finally:
+            self.locals = outer
+
+    def bind(self, name: Node | None, value: Expr | None) -> None:
+        if name is not None and (text := self.identifier(name)) != "_":
+            self.locals[text] = self.hold(value, name) if type(value) is not Builtin else value
+
+    def on_identifier(self, node: Node) -> Expr | None:
+        name = self.identifier(node)
+        value = self.locals[name] if name in self.locals else None if name == "_" else Name(name)
+        return self.emit(Role.USE, value, node) if type(value) is Name else value
+
+    def on_generic_name(self, node: Node) -> Expr | None:
+        return self.emit(Role.USE, Name(self.simple_name(node)[0]), node)
+
+    def on_predefined_type(self, node: Node) -> Expr | None:
+        return Op("class", (self.type_of(node),))
+
+    def on_alias_qualified_name(self, node: Node) -> Expr | None:
+        return self.type_name(node)[0]
+
+    def on_qualified_name(self, node: Node) -> Expr | None:
+        return Op("class", (self.type_of(node),))
+
+    def on_this(self, node: Node) -> Expr | None:
+        return This()
+
+    def on_base(self, node: Node) -> Expr | None:
+        return Super()
+
+    def receiver_of(self, access: Node) -> Expr | None:
+        """What stands before the dot. A generic name there is a type, and never a method."""
+        if access.type == "member_binding_expression":
+            return self.accessed
+        node = access.child_by_field_name("expression")
+        if node is not None and node.type == "generic_name":
+            return Op("class", (self.type_of(node),))
+        if node is not None and node.type == "member_access_expression":
+            last = node.child_by_field_name("name")
+            if last is not None and last.type == "generic_name":
+                return Op("class", (self.type_of(node),))
+        value = self.visit(node)
+        return Op("element", (value,)) if access.children[1].type == "->" else value
+
+    def on_member_access_expression(self, node: Node) -> Expr | None:
+        name = node.child_by_field_name("name")
+        return self.emit(Role.USE, Member(self.receiver_of(node), self.simple_name(name)[0]), name or node)
+
+    on_member_binding_expression = on_member_access_expression
+
+    def on_conditional_access_expression(self, node: Node) -> Expr | None:
+        parts = operands(node)
+        value = self.hold(self.visit(parts[0]), node)
+        outer, self.accessed = self.accessed, Op("plain", (value,))
+        result = self.visit(parts[-1]) if len(parts) > 1 else None
+        self.accessed = outer
+        return Op("nullable", (result,))
+
+    def on_integer_literal(self, node: Node) -> Expr | None:
+        text = self.text(node).lower()
+        name = _INTEGER_SUFFIXES.get(text[len(text.rstrip("ul")) :])
+        return Builtin(name) if name else _CONSTANT
+
+    def on_real_literal(self, node: Node) -> Expr | None:
+        return Builtin(_REAL_SUFFIXES.get(self.text(node)[-1:].lower(), "double"))
+
+    def on_string_literal(self, node: Node) -> Expr | None:
+        is_utf8 = self.source[node.end_byte - 1 : node.end_byte] == b"8"
+        return library_type("ReadOnlySpan", Builtin("byte")) if is_utf8 else STRING
+
+    on_verbatim_string_literal = on_raw_string_literal = on_string_literal
+
+    def on_interpolated_string_expression(self, node: Node) -> Expr | None:
+        self.visit_children(node)
+        return STRING
+
+    def on_character_literal(self, node: Node) -> Expr | None:
+        return Builtin("char")
+
+    def on_boolean_literal(self, node: Node) -> Expr | None:
+        return BOOL
+
+    def on_null_literal(self, node: Node) -> Expr | None:
+        return NULL
+
+    def on_throw_expression(self, node: Node) -> Expr | None:
+        self.visit_children(node)
+        return NULL
+
+    def on_parenthesized_expression(self, node: Node) -> Expr | None:
+        return self.value(first_operand(node), self.wanted_of(node))
+
+    on_checked_expression = on_ref_expression = on_parenthesized_expression
+    on_postfix_unary_expression = on_parenthesized_expression
+
+    def on_prefix_unary_expression(self, node: Node) -> Expr | None:
+        operator, value = node.children[0].type, self.visit(first_operand(node))
+        if operator == "*":
+            return Op("element", (value,))
+        if operator == "&":
+            return unnamed(POINTER, value)
+        return BOOL if operator == "!" else library_type("Index") if operator == "^" else value
+
+    def on_range_expression(self, node: Node) -> Expr | None:
+        self.visit_children(node)
+        return library_type("Range")
+
+    def on_await_expression(self, node: Node) -> Expr | None:
+        return Op("await", (self.visit(first_operand(node)),))
+
+    def on_cast_expression(self, node: Node) -> Expr | None:
+        target = self.type_field(node)
+        self.value(node.child_by_field_name("value"), target)
+        return target
+
+    def on_as_expression(self, node: Node) -> Expr | None:
+        self.visit_field(node, "left")
+        return self.type_field(node, "right")
+
+    def on_is_expression(self, node: Node) -> Expr | None:
+        self.on_as_expression(node)
+        return BOOL
+
+    def on_default_expression(self, node: Node) -> Expr | None:
+        return self.type_field(node)
+
+    def on_typeof_expression(self, node: Node) -> Expr | None:
+        self.type_field(node)
+        return library_type("Type")
+
+    def on_sizeof_expression(self, node: Node) -> Expr | None:
+        self.type_field(node)
+        return _CONSTANT
+
+    def on_binary_expression(self, node: Node) -> Expr | None:
+        """Chains nest to the left, and generated code has very long ones: so no recursion."""
+        chain: list[Node] = []
+        first: Node | None = node
+        while first is not None and first.type == "binary_expression":
+            chain.append(first)
+            first = first.child_by_field_name("left")
+        value = self.visit(first)
+        for count, link in enumerate(reversed(chain)):
+            operator = self.field_text(link, "operator")
+            right = self.value(link.child_by_field_name("right"), value if operator == "??" else None)
+            if operator in _COMPARISONS:
+                value = BOOL
+            elif operator == "+" and STRING in (value, right):
+                value = STRING
+            elif operator == "??":
+                value = self.hold(common([Op("plain", (value,)), right]), link)
+            elif count < _MAX_OPERANDS and not value == right == _CONSTANT:
+                value = Op("arithmetic", (value, right, Name(f"operator {operator}")))
+        return value
+
+    def on_conditional_expression(self, node: Node) -> Expr | None:
+        wanted = self.wanted_of(node)
+        self.visit_field(node, "condition")
+        branches = [node.child_by_field_name(field) for field in ("consequence", "alternative")]
+        return common([variable(self.value(branch, wanted)) for branch in branches])
+
+    def on_tuple_expression(self, node: Node) -> Expr | None:
+        wanted, names, values = self.wanted_of(node), [], []
+        for position, item in enumerate(operands(node)):
+            inner = operands(item)[-1] if item.named_child_count else None
+            names.append(self.name_of(item) or self._implied_name(inner))
+            values.append(self.value(inner, wanted and Op("part", (wanted,), position)))
+        return Record(tuple(names), tuple(values))
+
+    def _implied_name(self, node: Node | None) -> str:
+        if node is not None and node.type == "member_access_expression":
+            return self.name_of(node)
+        return self.identifier(node) if node is not None and node.type == "identifier" else ""
+
+    def on_anonymous_object_creation_expression(self, node: Node) -> Expr | None:
+        names, values, name = [], [], ""
+        for item in operands(node):
+            if item.next_sibling is not None and item.next_sibling.type == "=":
+                name = self.identifier(item)
+                continue
+            names.append(name or self._implied_name(item))
+            values.append(self.visit(item))
+            name = ""
+        return Record(tuple(names), tuple(values))
+
+    def _items(self, nodes: list[Node], container: Expr | None) -> Expr | None:
+        """Lower the items of an array or a collection, and give their type."""
+        wanted, values = container and Op("element", (container,)), []
+        for item in nodes:
+            while item.type in ("collection_element", "expression_element") and item.named_child_count:
+                item = operands(item)[0]
+            is_spread = item.type == "spread_element"
+            value = Op("element", (self.visit(first_operand(item)),)) if is_spread else self.value(item, wanted)
+            self.escape(value, item)
+            values.append(variable(value))
+        return common(values)
+
+    def on_initializer_expression(self, node: Node) -> Expr | None:
+        wanted = self.wanted_of(node)
+        items = self._items(operands(node), wanted)
+        return wanted or unnamed(ARRAY, items)
+
+    def on_collection_expression(self, node: Node) -> Expr | None:
+        return unnamed(COLLECTION, self._items(operands(node), self.wanted_of(node)))
+
+    def on_array_creation_expression(self, node: Node) -> Expr | None:
+        written = node.child_by_field_name("type")
+        array, sized = self.type_of(written), written
+        while sized is not None and sized.type == "array_type":
+            self.visit_field(sized, "rank")
+            sized = sized.child_by_field_name("type")
+        for part in operands(node):
+            if part.type == "initializer_expression":
+                array = self.value(part, array)
+        if has_token(node, "stackalloc") and type(array) is Builtin:
+            return library_type("Span", *array.args)
+        return array
+
+    on_implicit_array_creation_expression = on_array_creation_expression
+    on_stackalloc_expression = on_implicit_stackalloc_expression = on_array_creation_expression
+
+    def on_with_expression(self, node: Node) -> Expr | None:
+        original, *changes = operands(node)
+        value = self.hold(self.visit(original), node)
+        for change in changes:
+            if len(parts := operands(change)) > 1:
+                self.value(parts[-1], self.emit(Role.USE, Member(value, self.identifier(parts[0])), change))
+        return value
+
+    def on_attribute(self, node: Node) -> Expr | None:
+        name, args = self.type_name(node.child_by_field_name("name"))
+        if name is not None:
+            written = as_written(name.name).removesuffix("Attribute")
+            self.mention(Role.TYPE, replace(name, name=generic(f"{written}Attribute", len(args))), node)
+        for arguments in operands(node)[1:]:
+            for argument in operands(arguments):
+                self.visit_all(operands(argument)[-1:])
+        return None

@@ -1,0 +1,87 @@
+"""Types from outside the repository: those that the prelude declares, and those known only by name."""
+
+from __future__ import annotations
+
+from functools import cache
+from importlib.resources import files
+from typing import Final
+
+from msgspec.structs import replace
+
+from waybook.languages.csharp.declarations import lower
+from waybook.languages.csharp.names import VALUE_TYPE, generic
+from waybook.resolve.evaluator import Evaluator
+from waybook.resolve.facts import Def, Flag, Interface, Kind, Op
+from waybook.resolve.rules import Rules
+from waybook.resolve.symbols import Symbol, Unit
+from waybook.resolve.values import Instance, Value, Var, concrete
+
+_OUTSIDE: Final = "<outside>"  # the prelude's variable that every undeclared name means
+_UNDESCRIBED: Final = Flag.OWN << 16
+_KEYWORDS: Final = dict(
+    pair.split(":")
+    for pair in """Boolean:bool Byte:byte SByte:sbyte Char:char Int16:short UInt16:ushort Int32:int
+    UInt32:uint Int64:long UInt64:ulong IntPtr:nint UIntPtr:nuint Single:float Double:double Decimal:decimal
+    String:string Object:object""".split()
+)
+
+
+@cache
+def prelude() -> Interface:
+    interface = lower(files(__package__).joinpath("prelude.cs").read_bytes(), ".cs").interface
+    interface.defs.append(Def(Kind.VARIABLE, _OUTSIDE, 0, type=Op("external")))
+    return interface
+
+
+@cache
+def member_names() -> frozenset[str]:
+    """Names that, on a receiver of unknown type, are more likely the library's than an extension's."""
+    return frozenset(definition.name for definition in prelude().defs if definition.kind is Kind.FUNCTION)
+
+
+def declared(evaluator: Evaluator, rules: Rules, name: str) -> list[Symbol]:
+    """The library's type of that name, or else the variable that stands for anything external."""
+    top = evaluator.program.preludes[rules].root.members
+    return top[_KEYWORDS[name]] if name in _KEYWORDS else top["__Library"][0].members.get(name) or top[_OUTSIDE]
+
+
+def instance(evaluator: Evaluator, rules: Rules, name: str, *args: Value) -> Instance:
+    top = evaluator.program.preludes[rules].root.members
+    name = generic(name, len(args))
+    return Instance((top.get(name) or declared(evaluator, rules, name))[0], args)
+
+
+@cache
+def undescribed(rules: Rules, name: str) -> Symbol:
+    """A class of which only the name is known. That is enough to tell overloads and extensions apart."""
+    interface = Interface("", [Def(Kind.FILE, "", 0), Def(Kind.CLASS, name, 0, _UNDESCRIBED)], [])
+    return Unit("", interface, rules, external=True).symbols[1]
+
+
+def is_undescribed(cls: Symbol) -> bool:
+    return bool(cls.flags & _UNDESCRIBED)
+
+
+def is_named(value: Value, name: str, arity: int = 0) -> bool:
+    return type(value) is Instance and value.cls.unit.external and value.cls.name == generic(name, arity)
+
+
+def is_nullable(value: Value) -> bool:
+    """Whether it is a `Nullable<T>`. On a class, `?` changes nothing."""
+    if type(value) is Var:
+        return bool(value.pointer) and value.bound is None
+    return type(value) is Instance and bool(value.pointer and value.cls.flags & VALUE_TYPE)
+
+
+def plain(value: Value) -> Value:
+    """The type without its `?`."""
+    return replace(value, pointer=0) if isinstance(value, (Instance, Var)) and value.pointer else value
+
+
+def view(evaluator: Evaluator, value: Value, ancestor: Symbol) -> Instance | None:
+    """`value` as an `ancestor`, by way of any of its constraints."""
+    known = concrete(value)
+    for option in getattr(known, "options", (known,)):
+        if type(option := concrete(option)) is Instance and (seen := evaluator.classes.view(option, ancestor)):
+            return seen
+    return None

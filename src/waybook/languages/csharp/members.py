@@ -1,0 +1,271 @@
+"""The members of a C# type: methods, constructors, properties, fields, and their parameters."""
+
+from __future__ import annotations
+
+import html
+import re
+from typing import Final, NamedTuple
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from waybook.languages.csharp import names
+from waybook.languages.csharp.statements import StatementLowering
+from waybook.languages.csharp.types import NOTHING, UNKNOWN, unnamed
+from waybook.languages.lowering import Locals, comment_summary, first_operand, has_token, operands, summary
+from waybook.resolve.facts import (
+    CONSTRUCTOR,
+    Builtin,
+    Call,
+    Def,
+    Either,
+    Expr,
+    Flag,
+    Kind,
+    Member,
+    Op,
+    Parameter,
+    Passing,
+    Super,
+    This,
+    block_scoped,
+)
+
+_MODIFIERS: Final = {
+    "abstract": Flag.VIRTUAL,
+    "const": Flag.STATIC,
+    "file": Flag.FILE_LOCAL,
+    "override": Flag.OVERRIDE,
+    "protected": names.PROTECTED,
+    "sealed": names.SEALED,
+    "static": Flag.STATIC,
+    "virtual": Flag.VIRTUAL,
+}
+_SUMMARY: Final = re.compile(r"<summary>(.*?)(?:</summary>|$)", re.DOTALL)
+_CROSS_REFERENCE: Final = re.compile(r"<\w+\s+(?:cref|name|langword)=\"(?:\w:)?([^\"]*)\"\s*/>")
+_TAG: Final = re.compile(r"</?\w[^<>]*>")
+_SLASHES: Final = re.compile(r"^\s*(?:///|\*(?!/))", re.MULTILINE)
+_PADDING: Final = re.compile(r"\s+(?!\w)|(?<![\w,])\s+")
+
+Parts = dict[str, Node]
+
+
+class Heading(NamedTuple):
+    """What stands before a declaration's body. `parts` has its children by kind."""
+
+    node: Node
+    parts: Parts
+    modifiers: frozenset[str]
+    flags: int
+
+
+class MemberLowering(StatementLowering):
+    """`extended` is the `extension` block that the members being lowered are in."""
+
+    def __init__(self, source: bytes, unusual: list[tuple[int, int]]) -> None:
+        super().__init__(source)
+        self._unusual = unusual
+        self.extended: Node | None = None
+
+    def build_flag(self, node: Node) -> int:
+        return Flag.OTHER_BUILD * any(start <= node.start_byte < end for start, end in self._unusual)
+
+    def head(self, node: Node) -> Heading:
+        children = node.named_children
+        modifiers = frozenset(self.text(child) for child in children if child.type == "modifier")
+        flags = self.build_flag(node)
+        for modifier in modifiers:
+            flags |= _MODIFIERS.get(modifier, 0)
+        if "internal" in modifiers:
+            flags &= ~names.PROTECTED
+        elif self.defs[self.owner].kind is Kind.CLASS and modifiers.isdisjoint(("public", "protected")):
+            flags |= Flag.PRIVATE
+        return Heading(node, {child.type: child for child in children}, modifiers, flags)
+
+    def declare(self, definition: Def, node: Node, body: Node | None) -> int:
+        """Define an entity, with its signature, its description and its attributes."""
+        start = next((child for child in node.children if child.type not in ("attribute_list", "comment")), node)
+        end = min(body.start_byte if body else node.end_byte, start.start_byte + 2000)
+        signature = self.heading_between(start.start_byte, end)
+        index = self.define(definition, node, signature, self._description(node))
+        with self.inside(index, {}):
+            self.visit_all([child for child in node.named_children if child.type == "attribute_list"])
+        return index
+
+    def heading_between(self, start: int, end: int) -> str:
+        text = " ".join(self.source[start:end].decode(errors="replace").split())
+        return summary(text.replace("( ", "(").replace(" )", ")").rstrip(" ;="))
+
+    def _description(self, node: Node) -> str:
+        comment = self.comment_above(node)
+        if "<" not in comment or not comment.startswith(("///", "/**")) and "<summary>" not in comment:
+            return comment_summary(comment)
+        found = _SUMMARY.search(comment)
+        text = _CROSS_REFERENCE.sub(r"\1", _SLASHES.sub("", found[1] if found else ""))
+        return summary(html.unescape(_TAG.sub("", text)))
+
+    def type_parameters(self, node: Node) -> None:
+        """Define the type parameters of the current owner. They follow it directly."""
+        children = node.named_children
+        bounds: dict[str, list[Expr | None]] = {}
+        for clause in children:
+            if clause.type == "type_parameter_constraints_clause" and clause.named_child_count:
+                name, *constraints = operands(clause)
+                bounds[self.identifier(name)] = list(filter(None, map(self.type_field, constraints)))
+        for listed in children:
+            for param in operands(listed) if listed.type == "type_parameter_list" else ():
+                bound = bounds.get(self.name_of(param)) or [None]
+                joined = Either(tuple(bound)) if len(bound) > 1 else bound[0]
+                self.define(Def(Kind.TYPE_PARAM, self.name_of(param), self.owner, type=joined), param)
+
+    def parameters(self, listed: Node | None) -> tuple[Parameter, ...]:
+        """The parameters of the current owner; each becomes a local."""
+        params = [self._parameter(param) for param in operands(listed) if param.type == "parameter"]
+        if listed is not None and (written := listed.child_by_field_name("type")):  # `params`, which is last
+            whole, name = self.type_of(written), self.name_of(listed)
+            self.locals[name] = self.hold(whole, written)
+            taken = Either((Op("element", (whole,)), whole))
+            params.append(Parameter(name, taken, Passing.REST, f"params {self.spelling(written)}"))
+        return tuple(params)
+
+    def _parameter(self, node: Node) -> Parameter:
+        written, name = node.child_by_field_name("type"), self.name_of(node)
+        declared, spelling = self.type_of(written) or UNKNOWN, self.spelling(written)
+        self.locals[name] = declared if type(declared) is Builtin else self.hold(declared, node)
+        passing, modifiers = Passing.REQUIRED, set()
+        for child in node.children:
+            if child.type == "=":
+                passing = Passing.OPTIONAL
+                self.visit(child.next_named_sibling)
+            elif child.type == "attribute_list":
+                self.visit(child)
+            elif child.type == "modifier":
+                modifiers.add(self.text(child))
+        if "this" in modifiers:
+            self.defs[self.owner].flags |= names.EXTENSION
+        elif modifiers & {"ref", "out"} and "readonly" not in modifiers:
+            declared = unnamed(names.REFERENCE, declared)
+            spelling = f"{'out' if 'out' in modifiers else 'ref'} {spelling}"
+        return Parameter(name, declared, passing, spelling)
+
+    def spelling(self, node: Node | None) -> str:
+        return _PADDING.sub("", " ".join(self.text(node).replace(",", ", ").split()))
+
+    def function(self, head: Heading, name: str, flags: int = 0) -> int:
+        """Define anything that has code: its parameters, its result and its body."""
+        node, parts = head.node, head.parts
+        body = parts.get("block") or parts.get("arrow_expression_clause") or parts.get("accessor_list")
+        definition = Def(Kind.FUNCTION, name, self.owner, head.flags | flags)
+        if "partial" in head.modifiers and not _has_code(body) and "extern" not in head.modifiers:
+            definition.flags |= Flag.PROTOTYPE
+        is_local = node.type == "local_function_statement"
+        index = self.declare(definition, node, parts.get("constructor_initializer") or body)
+        outer = self.result
+        with self.inside(index, dict(self.locals) if is_local else {}):
+            self._signature(definition, head, None if is_local else self.extended)
+            self.result = Op("await", (definition.type,)) if "async" in head.modifiers else definition.type
+            if definition.flags & Flag.CONSTRUCTOR:
+                self._chain(parts.get("constructor_initializer"), node)
+            self.visit(body)
+            if (initial := node.child_by_field_name("value")) and initial != body:
+                self.escape(self.value(initial, definition.type), initial)
+        self.result = outer
+        return index
+
+    def _signature(self, definition: Def, head: Heading, block: Node | None) -> None:
+        """Where the parameters do not tell namesakes apart, `doc` spells the type that does."""
+        node = head.node
+        for holder in filter(None, (block, node)):
+            self.type_parameters(holder)
+        receiver = next((part for part in operands(block) if part.type == "receiver_parameter"), None)
+        if receiver is not None:
+            definition.params = (replace(self._parameter(receiver), passing=Passing.REQUIRED),)
+            definition.flags |= names.EXTENDS_TYPE * bool(definition.flags & Flag.STATIC)
+            definition.flags |= names.EXTENSION | Flag.STATIC
+        definition.params += self.parameters(node.child_by_field_name("parameters"))
+        definition.type = self.type_field(node, "returns") or self.type_field(node) or NOTHING
+        if interface := head.parts.get("explicit_interface_specifier"):
+            definition.name = block_scoped(definition.name, 0)  # no call reaches it by name
+            definition.value = self.type_of(first_operand(interface))
+            definition.flags |= names.QUALIFIED | Flag.OVERRIDE
+            definition.doc = self.spelling(first_operand(interface))
+        elif node.type == "conversion_operator_declaration":
+            definition.doc = self.spelling(node.child_by_field_name("type"))
+
+    def _chain(self, initialiser: Node | None, node: Node) -> None:
+        """The constructor that runs first: the one written, or else the base's without arguments."""
+        if initialiser is not None:
+            callee = Member(This() if has_token(initialiser, "this") else Super(), CONSTRUCTOR)
+            self.call(Call(callee), first_operand(initialiser), initialiser)
+        elif self.defs[self.defs[self.owner].parent].bases:
+            self.call(Call(Member(Super(), CONSTRUCTOR)), None, node.child_by_field_name("name") or node)
+
+    def on_accessor_declaration(self, node: Node) -> Expr | None:
+        known: Locals = {"field": self.result}
+        if self.field_text(node, "name") != "get":
+            known["value"] = self.result
+        with self.scoped():
+            self.locals |= known
+            self.visit_all([part for part in node.named_children if part.type != "identifier"])
+        return None
+
+    def on_method_declaration(self, node: Node) -> Expr | None:
+        self.function(self.head(node), self.name_of(node))
+        return None
+
+    def on_local_function_statement(self, node: Node) -> Expr | None:
+        head = self.head(node)
+        name = self.local_functions.get(node.id) or self.name_of(node)
+        self.function(head._replace(flags=head.flags & Flag.OTHER_BUILD), name, Flag.FILE_LOCAL)
+        return None
+
+    def on_constructor_declaration(self, node: Node) -> Expr | None:
+        head = self.head(node)
+        role = Flag.SHADOWED if head.flags & Flag.STATIC else Flag.CONSTRUCTOR
+        self.function(head, self.defs[self.owner].name, role)
+        return None
+
+    def on_destructor_declaration(self, node: Node) -> Expr | None:
+        self.function(self.head(node), f"~{self.name_of(node)}", Flag.SHADOWED)
+        return None
+
+    def on_operator_declaration(self, node: Node) -> Expr | None:
+        self.function(self.head(node), f"operator {self.field_text(node, 'operator')}")
+        return None
+
+    def on_conversion_operator_declaration(self, node: Node) -> Expr | None:
+        name = names.CONVERSION if has_token(node, "implicit") else "explicit operator"
+        self.function(self.head(node), name)
+        return None
+
+    def on_indexer_declaration(self, node: Node) -> Expr | None:
+        self.function(self.head(node), names.INDEXER)
+        return None
+
+    def on_property_declaration(self, node: Node) -> Expr | None:
+        self.function(self.head(node), self.name_of(node), Flag.PROPERTY)
+        return None
+
+    on_event_declaration = on_property_declaration
+
+    def on_field_declaration(self, node: Node) -> Expr | None:
+        head = self.head(node)
+        declaration = head.parts.get("variable_declaration")
+        for declarator in operands(declaration)[1:]:
+            assert declaration is not None
+            parts, definition = operands(declarator), Def(Kind.VARIABLE, self.name_of(declarator), self.owner)
+            initial = parts[-1] if has_token(declarator, "=") else None
+            with self.inside(self.declare(definition, node, initial), {}):
+                definition.flags, definition.type = head.flags, self.type_field(declaration) or UNKNOWN
+                self.escape(self.value(initial, definition.type), declarator)
+            if "const" in head.modifiers and definition.type == Builtin("int"):
+                definition.type = Builtin("int", const=True)
+        return None
+
+    on_event_field_declaration = on_field_declaration
+
+
+def _has_code(body: Node | None) -> bool:
+    if body is not None and body.type == "accessor_list":
+        return any(accessor.child_by_field_name("body") for accessor in body.named_children)
+    return body is not None

@@ -1,0 +1,31 @@
+"""The names and flags that the lowering of C# and its rules agree on."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from waybook.resolve.facts import Flag, block_scoped
+
+EXTENSION: Final = Flag.OWN << 0  # its first parameter is written as the receiver
+EXTENDS_TYPE: Final = Flag.OWN << 1  # a static member of an `extension` block: the receiver is a type
+VALUE_TYPE: Final = Flag.OWN << 2
+PROTECTED: Final = Flag.OWN << 3
+SEALED: Final = Flag.OWN << 4
+QUALIFIED: Final = Flag.OWN << 5  # an explicit implementation; its `value` is the interface
+POSITIONAL: Final = Flag.OWN << 6  # a primary constructor: a record deconstructs to its parameters
+
+GLOBAL_USINGS: Final = "<global usings>"  # the namespace that holds them, since they are a project's own
+INDEXER: Final = "this[]"
+CONVERSION: Final = "implicit operator"
+
+# The prelude's stand-ins for types that have no name.
+ARRAY: Final = "__Array"
+POINTER: Final = "__Pointer"
+REFERENCE: Final = "__Reference"  # the type of a `ref` or `out` parameter, and of its argument
+COLLECTION: Final = "__Collection"  # `[a, b]`, which becomes whichever collection is wanted
+VOID: Final = "__Void"
+
+
+def generic(name: str, arity: int) -> str:
+    """`Result` and `Result<T>` are different types."""
+    return block_scoped(name, arity) if arity else name

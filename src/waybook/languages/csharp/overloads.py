@@ -1,0 +1,106 @@
+"""C#'s choice among the methods that a call may mean."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Final, NamedTuple
+
+from waybook.languages.csharp import conversions, inference, library
+from waybook.languages.csharp.conversions import UNSURE
+from waybook.languages.csharp.names import EXTENSION
+from waybook.resolve.evaluator import Evaluator
+from waybook.resolve.facts import Passing
+from waybook.resolve.overloads import Arguments
+from waybook.resolve.program import nearest
+from waybook.resolve.rules import MISMATCH
+from waybook.resolve.symbols import Symbol
+from waybook.resolve.values import NULL, Bindings, Instance, Value, Var, options, substitute
+
+# What decides between equally good conversions, weightiest first.
+_GENERIC: Final = 4e-3
+_EXPANDED: Final = 1e-3
+_DEFAULTED: Final = 2e-4
+_LESS_SPECIFIC: Final = 1e-5
+_TIE: Final = 1e-7
+
+
+class Fit(NamedTuple):
+    """A method that can take a call. Unless `sure`, some type was not known well enough to say."""
+
+    symbol: Symbol
+    cost: float
+    sure: bool
+
+
+class Best(NamedTuple):
+    symbols: tuple[Symbol, ...]
+    sure: bool
+
+
+def fits(evaluator: Evaluator, symbols: Iterable[Symbol], args: Arguments, known: Bindings) -> list[Fit]:
+    candidates = (symbol for symbol in symbols if takes(evaluator, symbol, args))
+    return [fit for symbol in candidates if (fit := _fit(evaluator, symbol, args, known))]
+
+
+def takes(evaluator: Evaluator, symbol: Symbol, args: Arguments) -> bool:
+    """Whether the number and names of the arguments suit, whatever their types."""
+    if args.type_args and len(args.type_args) != len(evaluator.classes.type_params(symbol)):
+        return False
+    params = symbol.definition.params
+    given = [param.name for param in params[: len(args.values) - len(args.keywords)]]
+    return args.fit(params) and not any(keyword in given for keyword in args.keywords)
+
+
+def _fit(evaluator: Evaluator, symbol: Symbol, args: Arguments, known: Bindings) -> Fit | None:
+    bindings = inference.bind(evaluator, symbol, args, known)
+    type_params = evaluator.classes.type_params(symbol)
+    if not all(_is_bound(evaluator, symbol, param, bindings, args) for param in type_params):
+        return None
+    total, sure, params = _GENERIC * bool(type_params), True, symbol.definition.params
+    last = None
+    for number, (arg, wanted) in enumerate(inference.pairs(evaluator, symbol, args)):
+        is_receiver = number == 0 and bool(symbol.flags & EXTENSION)
+        last, filled = wanted, substitute(wanted, bindings)
+        cost = conversions.cost(evaluator, arg, filled, user_defined=not is_receiver or _is_span(filled))
+        if cost >= MISMATCH:
+            return None
+        total += cost + _LESS_SPECIFIC * (type(wanted) is Var)
+        sure = sure and cost < UNSURE
+    if params and params[-1].passing is Passing.REST:
+        whole = options((evaluator.parameter_types(symbol) or (None,))[-1])[-1]
+        total += _EXPANDED * (last is not whole) - _LESS_SPECIFIC * len(params) * 2
+    elif len(params) > len(args.values):
+        total += _DEFAULTED
+    return Fit(symbol, total, sure)
+
+
+def _is_span(value: Value) -> bool:
+    return library.is_named(value, "Span", 1) or library.is_named(value, "ReadOnlySpan", 1)
+
+
+def _is_bound(evaluator: Evaluator, symbol: Symbol, param: Value, bindings: Bindings, args: Arguments) -> bool:
+    """Whether a type parameter can be inferred at all, and to something that meets its constraints."""
+    if type(param) is not Var:
+        return True
+    given = bindings.get(param.key)
+    if given is None:
+        types = evaluator.parameter_types(symbol)
+        return bool(args.type_args) or any(substitute(each, {param.key: NULL}) != each for each in types)
+    bounds = [Instance(bound.cls) for bound in options(param.bound) if type(bound) is Instance]
+    return all(conversions.cost(evaluator, given, bound, user_defined=False) < MISMATCH for bound in bounds)
+
+
+def best(found: list[Fit], level: Callable[[Symbol], int] | None = None, viewer: str = "") -> Best:
+    """The cheapest of those at the nearest level that surely applies; several, if nothing parts them."""
+    if len(found) > 1 and level is not None:
+        reach = min((level(fit.symbol) for fit in found if fit.sure), default=None)
+        found = [fit for fit in found if reach is None or level(fit.symbol) <= reach]
+    lowest = min(fit.cost for fit in found)
+    tied = [fit.symbol for fit in found if fit.cost - lowest < _TIE]
+    if len(tied) > 1:
+        first = min(map(level, tied)) if level else 0
+        tied = [symbol for symbol in tied if level is None or level(symbol) == first]
+        close = nearest(viewer, [symbol.unit.path for symbol in tied])
+        same_class = len({id(symbol.parent.members) for symbol in tied if symbol.parent}) == 1
+        tied = tied if same_class else [symbol for symbol in tied if symbol.unit.path in close]
+    return Best(tuple(tied), len(found) == 1 or lowest < 0.5 or all(fit.sure for fit in found))

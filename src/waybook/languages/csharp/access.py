@@ -51,18 +51,26 @@ def member(evaluator: Evaluator, base: Value, name: str, scope: Symbol, types: b
             if fit.sure:
                 if seen is not None:
                     seen.append(fit.symbol)
-                return substitute(evaluator.declared_value(fit.symbol), inference.bind(evaluator, fit.symbol, args, {}))
+                return substitute(
+                    evaluator.declared_value(fit.symbol), inference.bind(evaluator, fit.symbol, args, {})
+                )
     return found
 
 
-def _own_member(evaluator: Evaluator, base: Value, name: str, scope: Symbol, types: bool, seen: Seen) -> Value:
+def _own_member(
+    evaluator: Evaluator, base: Value, name: str, scope: Symbol, types: bool, seen: Seen
+) -> Value:
     rules = scope.unit.rules
     if base is None:
         return None
     if type(base) is Module or (base is EXTERNAL and types):
         # Other assemblies add to the repository's namespaces.
         found = evaluator.members.of(base, name, scope, types, seen) if type(base) is Module else None
-        return found if found and found is not EXTERNAL else evaluator.value_of(tuple(library.declared(evaluator, rules, name)))
+        return (
+            found
+            if found and found is not EXTERNAL
+            else evaluator.value_of(tuple(library.declared(evaluator, rules, name)))
+        )
     if type(base) is Signature and name == "Invoke":
         return base
     if type(base) is Shape and name not in base.names and (item := _ITEM.fullmatch(name)):
@@ -100,7 +108,9 @@ def callee(evaluator: Evaluator, call: Call, args: Arguments, scope: Symbol) -> 
 
 def _is_sketch(method: Symbol) -> bool:
     """Whether the prelude gives only its result, and lets it take any arguments."""
-    return method.unit.external and any(p.passing is Passing.REST and p.name == "_" for p in method.definition.params)
+    return method.unit.external and any(
+        p.passing is Passing.REST and p.name == "_" for p in method.definition.params
+    )
 
 
 def _by_bare_name(evaluator: Evaluator, name: Name, args: Arguments, scope: Symbol) -> Value:
@@ -158,10 +168,14 @@ def _is_accessible(evaluator: Evaluator, method: Symbol, start: Symbol) -> bool:
     return False
 
 
-def _unmatched(evaluator: Evaluator, found: Value, base: Value, name: str, args: Arguments, scope: Symbol) -> Value:
+def _unmatched(
+    evaluator: Evaluator, found: Value, base: Value, name: str, args: Arguments, scope: Symbol
+) -> Value:
     """No known method takes the call: an external one does, or else a type was misjudged here."""
     if found is None or type(found) is Atom:
-        return _typed_by_argument(evaluator, base, name, args, scope) or (found or (FOREIGN if _is_known(base) else None))
+        return _typed_by_argument(evaluator, base, name, args, scope) or (
+            found or (FOREIGN if _is_known(base) else None)
+        )
     if type(found) is not Function:
         return found
     if name in OBJECT_METHODS:
@@ -192,7 +206,11 @@ def _extensions(evaluator: Evaluator, base: Value, name: str, scope: Symbol) -> 
     rules, found = scope.unit.rules, {}
     side = names.EXTENSION | names.EXTENDS_TYPE * (type(base) is ClassOf)
     for symbol in evaluator.memo.get(_declared_extensions, evaluator, rules, name) or ():
-        if symbol.flags & (names.EXTENSION | names.EXTENDS_TYPE) != side or not symbol.parent or not symbol.parent.parent:
+        if (
+            symbol.flags & (names.EXTENSION | names.EXTENDS_TYPE) != side
+            or not symbol.parent
+            or not symbol.parent.parent
+        ):
             continue
         near = usings.levels(evaluator, scope)
         level = near.get(id(symbol.parent.parent.members), near.get(id(symbol.parent.members)))
@@ -232,7 +250,11 @@ def _extension(
 
 def _is_surely_extended(evaluator: Evaluator, method: Symbol, receiver: Value) -> bool:
     wanted = evaluator.parameter_types(method)[:1]
-    if not wanted or not (_is_known(receiver) or type(receiver) is Var) or getattr(receiver, "inferred", False):
+    if (
+        not wanted
+        or not (_is_known(receiver) or type(receiver) is Var)
+        or getattr(receiver, "inferred", False)
+    ):
         return False
     if type(wanted[0]) is not Instance or library.is_named(wanted[0], "object"):
         return True
@@ -277,7 +299,9 @@ def stand_ins(evaluator: Evaluator, call: Call, scope: Symbol) -> Sequence[Symbo
         return ()
     args = Arguments(tuple(evaluator.evaluate(arg, scope) for arg in call.args), call.keywords)
     chosen = callee(evaluator, call, args, scope)[0]
-    if any(type(o) is Function and (o.holder is None or not o.symbols[0].unit.external) for o in options(chosen)):
+    if any(
+        type(o) is Function and (o.holder is None or not o.symbols[0].unit.external) for o in options(chosen)
+    ):
         return ()
     return [fit.symbol for fit in overloads.fits(evaluator, targets, args, {})]
 

@@ -87,7 +87,9 @@ def cost(evaluator: Evaluator, arg: Value, param: Value, user_defined: bool = Tr
         return max((cost(evaluator, *pair) for pair in zip(arg.values, param.values, strict=True)), default=0)
     if type(arg) is Instance and type(param) is Instance:
         found = _standard_cost(evaluator, arg, param)
-        return min(found, _converter_cost(evaluator, arg, param)) if found >= UNSURE and user_defined else found
+        return (
+            min(found, _converter_cost(evaluator, arg, param)) if found >= UNSURE and user_defined else found
+        )
     return _UNLIKELY if _is_vague(arg) or _is_vague(param) else MISMATCH
 
 

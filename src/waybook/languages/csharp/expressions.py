@@ -272,7 +272,9 @@ class ExpressionLowering(TypeLowering):
             while item.type in ("collection_element", "expression_element") and item.named_child_count:
                 item = operands(item)[0]
             is_spread = item.type == "spread_element"
-            value = Op("element", (self.visit(first_operand(item)),)) if is_spread else self.value(item, wanted)
+            value = (
+                Op("element", (self.visit(first_operand(item)),)) if is_spread else self.value(item, wanted)
+            )
             self.escape(value, item)
             values.append(variable(value))
         return common(values)

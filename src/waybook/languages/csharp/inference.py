@@ -51,7 +51,9 @@ def _is_whole(evaluator: Evaluator, arg: Value, collection: Value) -> bool:
         return True
     if type(arg) is not Instance or type(collection) is not Instance:
         return False
-    return arg.cls is collection.cls or (bool(arg.args) and bool(library.view(evaluator, arg, collection.cls)))
+    return arg.cls is collection.cls or (
+        bool(arg.args) and bool(library.view(evaluator, arg, collection.cls))
+    )
 
 
 def bind(evaluator: Evaluator, function: Symbol, args: Arguments, known: Bindings) -> Bindings:

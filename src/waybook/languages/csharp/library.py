@@ -42,7 +42,9 @@ def member_names() -> frozenset[str]:
 def declared(evaluator: Evaluator, rules: Rules, name: str) -> list[Symbol]:
     """The library's type of that name, or else the variable that stands for anything external."""
     top = evaluator.program.preludes[rules].root.members
-    return top[_KEYWORDS[name]] if name in _KEYWORDS else top["__Library"][0].members.get(name) or top[_OUTSIDE]
+    return (
+        top[_KEYWORDS[name]] if name in _KEYWORDS else top["__Library"][0].members.get(name) or top[_OUTSIDE]
+    )
 
 
 def instance(evaluator: Evaluator, rules: Rules, name: str, *args: Value) -> Instance:
@@ -82,6 +84,8 @@ def view(evaluator: Evaluator, value: Value, ancestor: Symbol) -> Instance | Non
     """`value` as an `ancestor`, by way of any of its constraints."""
     known = concrete(value)
     for option in getattr(known, "options", (known,)):
-        if type(option := concrete(option)) is Instance and (seen := evaluator.classes.view(option, ancestor)):
+        if type(option := concrete(option)) is Instance and (
+            seen := evaluator.classes.view(option, ancestor)
+        ):
             return seen
     return None

@@ -84,7 +84,9 @@ class MemberLowering(StatementLowering):
 
     def declare(self, definition: Def, node: Node, body: Node | None) -> int:
         """Define an entity, with its signature, its description and its attributes."""
-        start = next((child for child in node.children if child.type not in ("attribute_list", "comment")), node)
+        start = next(
+            (child for child in node.children if child.type not in ("attribute_list", "comment")), node
+        )
         end = min(body.start_byte if body else node.end_byte, start.start_byte + 2000)
         signature = self.heading_between(start.start_byte, end)
         index = self.define(definition, node, signature, self._description(node))

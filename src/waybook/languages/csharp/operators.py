@@ -59,11 +59,15 @@ def _part(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value:
     if type(known) is not Instance:
         return FOREIGN if type(known) is Atom else None
     makers = [s for s in evaluator.classes.declared(known.cls, CONSTRUCTOR) if s.flags & names.POSITIONAL]
-    found = Function((makers[0],), holder=known) if makers else evaluator.members.of(known, "Deconstruct", scope)
+    found = (
+        Function((makers[0],), holder=known) if makers else evaluator.members.of(known, "Deconstruct", scope)
+    )
     if type(found) is not Function:
         return None
     types = max(map(evaluator.parameter_types, found.symbols), key=len)
-    part = substitute(types[position], evaluator.calls.holder_bindings(found)) if position < len(types) else None
+    part = (
+        substitute(types[position], evaluator.calls.holder_bindings(found)) if position < len(types) else None
+    )
     return part.args[0] if type(part) is Instance and library.is_named(part, names.REFERENCE, 1) else part
 
 
@@ -103,8 +107,12 @@ def _arithmetic(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
         return strings[0]
     ranks = [conversions.number_rank(side) for side in sides]
     if type(left) is Instance and type(right) is Instance and None not in ranks:
-        least = replace(library.instance(evaluator, scope.unit.rules, "int"), const=left.const and right.const)
-        wide = [side for side in ((left,) if name.endswith(("<<", ">>")) else (left, right)) if not side.const]
+        least = replace(
+            library.instance(evaluator, scope.unit.rules, "int"), const=left.const and right.const
+        )
+        wide = [
+            side for side in ((left,) if name.endswith(("<<", ">>")) else (left, right)) if not side.const
+        ]
         widest = max(least, *wide, least, key=lambda side: conversions.number_rank(side) or 0)
         return replace(widest, pointer=left.pointer or right.pointer)
     for side in sides:
@@ -113,7 +121,9 @@ def _arithmetic(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
             bindings = evaluator.calls.holder_bindings(found)
             if fits := overloads.fits(evaluator, found.symbols, Arguments(sides), bindings):
                 return substitute(evaluator.declared_value(overloads.best(fits).symbols[0]), bindings)
-    objects = [side for side, rank in zip(sides, ranks, strict=True) if type(side) is Instance and rank is None]
+    objects = [
+        side for side, rank in zip(sides, ranks, strict=True) if type(side) is Instance and rank is None
+    ]
     return weaken(objects[0]) if objects else None if None in sides else FOREIGN
 
 

@@ -78,7 +78,9 @@ def _is_span(value: Value) -> bool:
     return library.is_named(value, "Span", 1) or library.is_named(value, "ReadOnlySpan", 1)
 
 
-def _is_bound(evaluator: Evaluator, symbol: Symbol, param: Value, bindings: Bindings, args: Arguments) -> bool:
+def _is_bound(
+    evaluator: Evaluator, symbol: Symbol, param: Value, bindings: Bindings, args: Arguments
+) -> bool:
     """Whether a type parameter can be inferred at all, and to something that meets its constraints."""
     if type(param) is not Var:
         return True

@@ -79,7 +79,9 @@ def _named_by(evaluator: Evaluator, method: Symbol) -> list[Symbol]:
     if type(interface) is not Instance:
         return []
     declared = evaluator.classes.declared(interface.cls, as_written(method.name))
-    return [s for s in declared if s.kind is Kind.FUNCTION and same_parameters(evaluator, method, s, interface)]
+    return [
+        s for s in declared if s.kind is Kind.FUNCTION and same_parameters(evaluator, method, s, interface)
+    ]
 
 
 def _is_mapped(evaluator: Evaluator, wanted: Symbol, cls: Symbol, root: Symbol) -> bool:
@@ -89,7 +91,9 @@ def _is_mapped(evaluator: Evaluator, wanted: Symbol, cls: Symbol, root: Symbol) 
         explicit = classes.declared(ancestor.cls, block_scoped(wanted.name, 0))
         if any(wanted in _named_by(evaluator, method) for method in explicit):
             return _is_listed_twice(evaluator, cls, interface)
-        if interface and any(classes.distance(i, interface) is not None for i in _listed(evaluator, ancestor.cls)):
+        if interface and any(
+            classes.distance(i, interface) is not None for i in _listed(evaluator, ancestor.cls)
+        ):
             return True
         if ancestor.cls is evaluator.scopes.owner(root):
             break
@@ -133,11 +137,15 @@ def introduced_at(evaluator: Evaluator, method: Symbol, cls: Symbol) -> int:
 def below(evaluator: Evaluator, cls: Symbol, name: str) -> list[Symbol]:
     """The methods in subclasses of `cls` that can stand in for an external ancestor's."""
     found = []
-    for method in (s for each in (name, block_scoped(name, 0)) for s in evaluator.program.functions(cls.unit.rules, each)):
+    for method in (
+        s for each in (name, block_scoped(name, 0)) for s in evaluator.program.functions(cls.unit.rules, each)
+    ):
         owner = evaluator.scopes.owner(method) if method.is_member else None
         if owner is None or owner.kind is not Kind.CLASS or method.flags & (Flag.STATIC | Flag.PROPERTY):
             continue
-        implements = cls.kind is Kind.INTERFACE and (method.flags & QUALIFIED or not method.flags & Flag.PRIVATE)
+        implements = cls.kind is Kind.INTERFACE and (
+            method.flags & QUALIFIED or not method.flags & Flag.PRIVATE
+        )
         overrides = method.flags & Flag.OVERRIDE and not method.flags & QUALIFIED
         if (implements or overrides) and evaluator.classes.distance(owner, cls):
             found.append(method)

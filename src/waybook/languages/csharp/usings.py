@@ -16,7 +16,9 @@ from waybook.resolve.symbols import CLASSES, MODULES, Symbol, Unit
 FILE_LEVEL: Final = 1000  # of what a file's own usings, its project's and the library bring in
 OTHER_BUILD_LEVEL: Final = 2000
 _XML_COMMENT: Final = re.compile(r"<!--.*?-->", re.DOTALL)
-_PROJECT_USING: Final = re.compile(r"""<Using\b(?![^<>]*\bAlias\s*=)[^<>]*?\bInclude\s*=\s*["']([\w.]+)["']""")
+_PROJECT_USING: Final = re.compile(
+    r"""<Using\b(?![^<>]*\bAlias\s*=)[^<>]*?\bInclude\s*=\s*["']([\w.]+)["']"""
+)
 
 
 def find(program: Program, importer: Unit, spec: str) -> Symbol | None:
@@ -59,7 +61,9 @@ def _global_usings(evaluator: Evaluator, viewer: Unit, name: str) -> list[Symbol
     program = evaluator.program
     program.memo.note(GLOBAL_USINGS)
     program.memo.note(name)
-    listed = [s for holder in viewer.root.members.get(GLOBAL_USINGS, ()) for s in holder.members.get(name, ())]
+    listed = [
+        s for holder in viewer.root.members.get(GLOBAL_USINGS, ()) for s in holder.members.get(name, ())
+    ]
     own = _project(program, viewer) if listed else []
     return [using for using in listed if not own or _project(program, using.unit) in (own, [])]
 
@@ -70,7 +74,9 @@ def _opened_by(evaluator: Evaluator, using: Symbol) -> Sequence[Symbol]:
 
 def _opened_in_project(evaluator: Evaluator, viewer: Unit) -> list[Symbol]:
     program = evaluator.program
-    opened = [s for using in _global_usings(evaluator, viewer, WILDCARD) for s in _opened_by(evaluator, using)]
+    opened = [
+        s for using in _global_usings(evaluator, viewer, WILDCARD) for s in _opened_by(evaluator, using)
+    ]
     for path in _project(program, viewer):
         for name in _PROJECT_USING.findall(_XML_COMMENT.sub("", program.manifest(path) or "")):
             opened += filter(None, [_walk(program, viewer.root, name.split("."))])

@@ -277,9 +277,9 @@ def _may_extend(evaluator: Evaluator, method: Symbol, base: Value) -> bool:
 
 def _as_sequence(evaluator: Evaluator, base: Value, candidates: Sequence[Symbol]) -> Value:
     """An undescribed `Thing<T>` that a query method is called on is taken to hold `T`s."""
-    if type(base) is Instance and library.is_undescribed(base.cls) and len(base.args) == 1:
-        if all(symbol.unit.external for symbol in candidates):
-            return library.instance(evaluator, base.cls.unit.rules, "IEnumerable", weaken(base.args[0]))
+    is_query = all(symbol.unit.external for symbol in candidates)
+    if is_query and type(base) is Instance and library.is_undescribed(base.cls) and len(base.args) == 1:
+        return library.instance(evaluator, base.cls.unit.rules, "IEnumerable", weaken(base.args[0]))
     return base
 
 

@@ -9,8 +9,7 @@ from tree_sitter import Node
 
 from waybook.languages.csharp.expressions import STRING, ExpressionLowering, common, variable
 from waybook.languages.csharp.names import INDEXER, REFERENCE
-from waybook.languages.csharp.types import NOTHING, library_type, unnamed
-from waybook.languages.lowering import first_operand, operands
+from waybook.languages.csharp.types import NOTHING, first_term, library_type, terms, unnamed
 from waybook.resolve.facts import Call, Def, Expr, Func, Kind, Member, Name, Op, Role, Slot, This
 
 _LAMBDAS: Final = frozenset({"lambda_expression", "anonymous_method_expression"})
@@ -64,7 +63,7 @@ class CallLowering(ExpressionLowering):
 
     def _nameof(self, arguments: Node | None) -> Expr:
         """Only looks at its argument: no getter runs, and no method is passed."""
-        name = self.type_name(first_operand(first_operand(arguments)))[0]
+        name = self.type_name(first_term(first_term(arguments)))[0]
         first: Expr | None = name
         while type(first) is Member:
             first = first.base
@@ -77,8 +76,8 @@ class CallLowering(ExpressionLowering):
         values: list[Expr | None] = []
         keywords: list[str] = []
         waiting: list[tuple[int, Node]] = []
-        for argument in operands(arguments):
-            if not (parts := operands(argument)):
+        for argument in terms(arguments):
+            if not (parts := terms(argument)):
                 continue
             keywords = [*keywords, self.name_of(argument)] if len(parts) > 1 else []
             inner, by_reference = parts[-1], argument.child_count > 1 and _is_by_reference(argument)
@@ -128,10 +127,10 @@ class CallLowering(ExpressionLowering):
     on_implicit_object_creation_expression = on_object_creation_expression
 
     def _initialise(self, target: Expr, initialiser: Node | None) -> None:
-        for item in operands(initialiser):
+        for item in terms(initialiser):
             left = item.child_by_field_name("left") if item.type == "assignment_expression" else None
             if left is None:
-                self._add(target, operands(item) if item.type == "initializer_expression" else [item], item)
+                self._add(target, terms(item) if item.type == "initializer_expression" else [item], item)
                 continue
             if left.type == "identifier":
                 member = self.emit(Role.USE, Member(target, self.identifier(left)), left)
@@ -178,7 +177,7 @@ class CallLowering(ExpressionLowering):
 
     def deconstruct(self, node: Node, value: Expr | None) -> None:
         """Bind the variables that the left of `var (a, b) = value` declares."""
-        kind, parts = node.type, operands(node)
+        kind, parts = node.type, terms(node)
         if kind == "identifier" and node.parent is not None and node.parent.type != "argument":
             self.bind(node, value)
         elif kind == "declaration_expression" and parts:
@@ -195,7 +194,7 @@ class CallLowering(ExpressionLowering):
         listed = node.child_by_field_name("parameters")
         if listed is not None and listed.type != "parameter_list":
             return [listed]
-        return [param for param in operands(listed) if param.type == "parameter"]
+        return [param for param in terms(listed) if param.type == "parameter"]
 
     def _outline(self, node: Node) -> Expr | None:
         """What is known of a lambda before its body is read. `delegate { }` takes any parameters."""
@@ -206,7 +205,7 @@ class CallLowering(ExpressionLowering):
     def on_lambda_expression(self, node: Node) -> Expr | None:
         wanted, outline = self.wanted_of(node), self._outline(node)
         is_async = any(part.type == "modifier" and self.text(part) == "async" for part in node.children)
-        body = node.child_by_field_name("body") or operands(node)[-1]
+        body = node.child_by_field_name("body") or terms(node)[-1]
         declared = self.type_field(node)
         saved = self.result, self.returns
         self.result, self.returns = declared or (wanted and Op("returned", (wanted,))), []

@@ -6,7 +6,16 @@ from typing import Final
 
 from waybook.languages.csharp import library
 from waybook.languages.csharp.inference import delegate_type
-from waybook.languages.csharp.names import ARRAY, COLLECTION, CONVERSION, REFERENCE, SEALED, VALUE_TYPE, VOID
+from waybook.languages.csharp.names import (
+    ARRAY,
+    COLLECTION,
+    CONVERSION,
+    NUMBERS,
+    REFERENCE,
+    SEALED,
+    VALUE_TYPE,
+    VOID,
+)
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Kind, as_written
 from waybook.resolve.rules import MISMATCH
@@ -35,7 +44,6 @@ UNSURE: Final = 4.0  # from here up, the conversion may not exist
 _UNLIKELY: Final = 6.0
 _STEP: Final = 0.02  # what puts a more specific target first
 
-NUMBERS: Final = "char sbyte byte short ushort int uint nint nuint long ulong float double decimal".split()
 _REALS: Final = "float double decimal"
 _WIDER: Final = {
     name: frozenset(targets.split())
@@ -214,9 +222,11 @@ def _signature_cost(evaluator: Evaluator, arg: Signature, param: Signature, is_m
         return MISMATCH
     for ours, theirs in zip(arg.params, param.params, strict=True):
         is_open = ours is None or theirs is None or (is_method and type(ours) is Var)
-        if not is_open and cost(evaluator, theirs, library.plain(ours) if is_method else ours) >= MISMATCH:
-            if not library.is_named(theirs, REFERENCE, 1) and not library.is_nullable(ours):
-                return MISMATCH
+        if is_open or library.is_named(theirs, REFERENCE, 1):
+            continue
+        found = cost(evaluator, theirs, ours, user_defined=False)
+        if found >= MISMATCH or (_WIDENING <= found < UNSURE and not is_method):
+            return MISMATCH  # a lambda's written parameter types must be the delegate's own
     gives_none, wants_none = library.is_named(arg.returns, VOID), library.is_named(param.returns, VOID)
     if wants_none:
         if gives_none:

@@ -49,7 +49,7 @@ class _FileLowering(MemberLowering):
         self._namespace: list[str] = []
         self._global_usings = 0
 
-    def on_ERROR(self, node: Node) -> Expr | None:  # noqa: N802
+    def on_ERROR(self, node: Node) -> Expr | None:
         """Loose names in text that did not parse mean nothing."""
         self.visit_all([child for child in node.named_children if child.named_child_count])
         return None

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from waybook.languages.csharp.names import ARRAY, COLLECTION, POINTER, generic
-from waybook.languages.csharp.types import TypeLowering, library_type, unnamed
-from waybook.languages.lowering import MAX_SAMPLED_ITEMS, first_operand, has_token, operands
+from waybook.languages.csharp.types import TypeLowering, first_term, library_type, terms, unnamed
+from waybook.languages.lowering import MAX_SAMPLED_ITEMS, has_token
 from waybook.resolve.facts import (
     NULL,
     Builtin,
@@ -131,7 +131,7 @@ class ExpressionLowering(TypeLowering):
     on_member_binding_expression = on_member_access_expression
 
     def on_conditional_access_expression(self, node: Node) -> Expr | None:
-        parts = operands(node)
+        parts = terms(node)
         value = self.hold(self.visit(parts[0]), node)
         outer, self.accessed = self.accessed, Op("plain", (value,))
         result = self.visit(parts[-1]) if len(parts) > 1 else None
@@ -170,13 +170,13 @@ class ExpressionLowering(TypeLowering):
         return NULL
 
     def on_parenthesized_expression(self, node: Node) -> Expr | None:
-        return self.value(first_operand(node), self.wanted_of(node))
+        return self.value(first_term(node), self.wanted_of(node))
 
     on_checked_expression = on_ref_expression = on_parenthesized_expression
     on_postfix_unary_expression = on_parenthesized_expression
 
     def on_prefix_unary_expression(self, node: Node) -> Expr | None:
-        operator, value = node.children[0].type, self.visit(first_operand(node))
+        operator, value = node.children[0].type, self.visit(first_term(node))
         if operator == "*":
             return Op("element", (value,))
         if operator == "&":
@@ -188,7 +188,7 @@ class ExpressionLowering(TypeLowering):
         return library_type("Range")
 
     def on_await_expression(self, node: Node) -> Expr | None:
-        return Op("await", (self.visit(first_operand(node)),))
+        return Op("await", (self.visit(first_term(node)),))
 
     def on_cast_expression(self, node: Node) -> Expr | None:
         target = self.type_field(node)
@@ -243,8 +243,8 @@ class ExpressionLowering(TypeLowering):
 
     def on_tuple_expression(self, node: Node) -> Expr | None:
         wanted, names, values = self.wanted_of(node), [], []
-        for position, item in enumerate(operands(node)):
-            inner = operands(item)[-1] if item.named_child_count else None
+        for position, item in enumerate(terms(node)):
+            inner = terms(item)[-1] if terms(item) else None
             names.append(self.name_of(item) or self._implied_name(inner))
             values.append(self.value(inner, wanted and Op("part", (wanted,), position)))
         return Record(tuple(names), tuple(values))
@@ -256,7 +256,7 @@ class ExpressionLowering(TypeLowering):
 
     def on_anonymous_object_creation_expression(self, node: Node) -> Expr | None:
         names, values, name = [], [], ""
-        for item in operands(node):
+        for item in terms(node):
             if item.next_sibling is not None and item.next_sibling.type == "=":
                 name = self.identifier(item)
                 continue
@@ -269,23 +269,21 @@ class ExpressionLowering(TypeLowering):
         """Lower the items of an array or a collection, and give their type."""
         wanted, values = container and Op("element", (container,)), []
         for item in nodes:
-            while item.type in ("collection_element", "expression_element") and item.named_child_count:
-                item = operands(item)[0]
+            while item.type in ("collection_element", "expression_element") and terms(item):
+                item = terms(item)[0]
             is_spread = item.type == "spread_element"
-            value = (
-                Op("element", (self.visit(first_operand(item)),)) if is_spread else self.value(item, wanted)
-            )
+            value = Op("element", (self.visit(first_term(item)),)) if is_spread else self.value(item, wanted)
             self.escape(value, item)
             values.append(variable(value))
         return common(values)
 
     def on_initializer_expression(self, node: Node) -> Expr | None:
         wanted = self.wanted_of(node)
-        items = self._items(operands(node), wanted)
+        items = self._items(terms(node), wanted)
         return wanted or unnamed(ARRAY, items)
 
     def on_collection_expression(self, node: Node) -> Expr | None:
-        return unnamed(COLLECTION, self._items(operands(node), self.wanted_of(node)))
+        return unnamed(COLLECTION, self._items(terms(node), self.wanted_of(node)))
 
     def on_array_creation_expression(self, node: Node) -> Expr | None:
         written = node.child_by_field_name("type")
@@ -293,7 +291,7 @@ class ExpressionLowering(TypeLowering):
         while sized is not None and sized.type == "array_type":
             self.visit_field(sized, "rank")
             sized = sized.child_by_field_name("type")
-        for part in operands(node):
+        for part in terms(node):
             if part.type == "initializer_expression":
                 array = self.value(part, array)
         if has_token(node, "stackalloc") and type(array) is Builtin:
@@ -304,10 +302,10 @@ class ExpressionLowering(TypeLowering):
     on_stackalloc_expression = on_implicit_stackalloc_expression = on_array_creation_expression
 
     def on_with_expression(self, node: Node) -> Expr | None:
-        original, *changes = operands(node)
+        original, *changes = terms(node)
         value = self.hold(self.visit(original), node)
         for change in changes:
-            if len(parts := operands(change)) > 1:
+            if len(parts := terms(change)) > 1:
                 self.value(parts[-1], self.emit(Role.USE, Member(value, self.identifier(parts[0])), change))
         return value
 
@@ -316,7 +314,7 @@ class ExpressionLowering(TypeLowering):
         if name is not None:
             written = as_written(name.name).removesuffix("Attribute")
             self.mention(Role.TYPE, replace(name, name=generic(f"{written}Attribute", len(args))), node)
-        for arguments in operands(node)[1:]:
-            for argument in operands(arguments):
-                self.visit_all(operands(argument)[-1:])
+        for arguments in terms(node)[1:]:
+            for argument in terms(arguments):
+                self.visit_all(terms(argument)[-1:])
         return None

@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from waybook.languages.csharp import names
 from waybook.languages.csharp.statements import StatementLowering
-from waybook.languages.csharp.types import NOTHING, UNKNOWN, unnamed
+from waybook.languages.csharp.types import NOTHING, UNKNOWN, terms, unnamed
 from waybook.languages.lowering import Locals, comment_summary, first_operand, has_token, operands, summary
 from waybook.resolve.facts import (
     CONSTRUCTOR,
@@ -100,7 +100,7 @@ class MemberLowering(StatementLowering):
 
     def _description(self, node: Node) -> str:
         comment = self.comment_above(node)
-        if "<" not in comment or not comment.startswith(("///", "/**")) and "<summary>" not in comment:
+        if "<" not in comment or (not comment.startswith(("///", "/**")) and "<summary>" not in comment):
             return comment_summary(comment)
         found = _SUMMARY.search(comment)
         text = _CROSS_REFERENCE.sub(r"\1", _SLASHES.sub("", found[1] if found else ""))
@@ -160,6 +160,8 @@ class MemberLowering(StatementLowering):
         definition = Def(Kind.FUNCTION, name, self.owner, head.flags | flags)
         if "partial" in head.modifiers and not _has_code(body) and "extern" not in head.modifiers:
             definition.flags |= Flag.PROTOTYPE
+        if self.defs[self.owner].kind is Kind.INTERFACE and _has_code(body):
+            definition.flags |= Flag.DEFAULT
         is_local = node.type == "local_function_statement"
         index = self.declare(definition, node, parts.get("constructor_initializer") or body)
         outer = self.result
@@ -255,7 +257,7 @@ class MemberLowering(StatementLowering):
         declaration = head.parts.get("variable_declaration")
         for declarator in operands(declaration)[1:]:
             assert declaration is not None
-            parts, definition = operands(declarator), Def(Kind.VARIABLE, self.name_of(declarator), self.owner)
+            parts, definition = terms(declarator), Def(Kind.VARIABLE, self.name_of(declarator), self.owner)
             initial = parts[-1] if has_token(declarator, "=") else None
             with self.inside(self.declare(definition, node, initial), {}):
                 definition.flags, definition.type = head.flags, self.type_field(declaration) or UNKNOWN

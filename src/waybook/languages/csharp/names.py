@@ -18,6 +18,9 @@ GLOBAL_USINGS: Final = "<global usings>"  # the namespace that holds them, since
 INDEXER: Final = "this[]"
 CONVERSION: Final = "implicit operator"
 
+# From the narrowest to the widest.
+NUMBERS: Final = "char sbyte byte short ushort int uint nint nuint long ulong float double decimal".split()
+
 # The prelude's stand-ins for types that have no name.
 ARRAY: Final = "__Array"
 POINTER: Final = "__Pointer"

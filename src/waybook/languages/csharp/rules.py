@@ -14,7 +14,7 @@ from waybook.resolve.overloads import Arguments
 from waybook.resolve.program import Program
 from waybook.resolve.rules import Rules
 from waybook.resolve.symbols import Symbol, Unit
-from waybook.resolve.values import Bindings, Function, Instance, Value
+from waybook.resolve.values import Bindings, ClassOf, Function, Instance, Value, Var
 
 
 class CSharpRules(Rules):
@@ -63,7 +63,9 @@ class CSharpRules(Rules):
         return inference.bind(evaluator, function, args, known)
 
     def dispatch_class(self, evaluator: Evaluator, function: Function) -> Symbol | None:
-        method = function.symbols[0]
+        method, receiver = function.symbols[0], function.receiver
+        if type(receiver) is ClassOf and type(receiver.instance) is Var and function.holder is not None:
+            return function.holder.cls  # a static abstract member, through a type parameter
         in_interface = method.parent is not None and method.parent.kind is Kind.INTERFACE
         return function.virtual if in_interface or method.flags & (Flag.VIRTUAL | Flag.OVERRIDE) else None
 

@@ -6,8 +6,8 @@ from tree_sitter import Node
 
 from waybook.languages.csharp.calls import CallLowering
 from waybook.languages.csharp.expressions import BOOL, common, variable
-from waybook.languages.csharp.types import library_type
-from waybook.languages.lowering import first_operand, has_token, operands
+from waybook.languages.csharp.types import first_term, library_type, terms
+from waybook.languages.lowering import has_token
 from waybook.resolve.facts import Expr, Member, Name, Op, Role, Slot, block_scoped
 
 
@@ -41,7 +41,7 @@ class StatementLowering(CallLowering):
         return None
 
     def on_labeled_statement(self, node: Node) -> Expr | None:
-        self.visit_all(operands(node)[1:])
+        self.visit_all(terms(node)[1:])
         return None
 
     def on_goto_statement(self, node: Node) -> Expr | None:
@@ -52,7 +52,7 @@ class StatementLowering(CallLowering):
         for declarator in node.named_children:
             if declarator.type != "variable_declarator":
                 continue
-            parts = operands(declarator)
+            parts = terms(declarator)
             value = self.value(parts[-1], declared) if len(parts) > 1 else None
             if declared is not None:  # the value is kept so that a handoff can follow it
                 value = Op("declared", (declared, value)) if type(value) is Slot else declared
@@ -72,7 +72,7 @@ class StatementLowering(CallLowering):
         return None
 
     def on_return_statement(self, node: Node) -> Expr | None:
-        if result := first_operand(node):
+        if result := first_term(node):
             value = self.value(result, self.result)
             self.escape(value, node)
             self.returns.append(variable(value))
@@ -81,7 +81,7 @@ class StatementLowering(CallLowering):
     on_arrow_expression_clause = on_return_statement
 
     def on_yield_statement(self, node: Node) -> Expr | None:
-        self.escape(self.value(first_operand(node), Op("element", (self.result,))), node)
+        self.escape(self.value(first_term(node), Op("element", (self.result,))), node)
         return None
 
     def on_is_pattern_expression(self, node: Node) -> Expr | None:
@@ -91,15 +91,15 @@ class StatementLowering(CallLowering):
     def on_switch_statement(self, node: Node) -> Expr | None:
         subject = self.hold(self.visit_field(node, "value"), node)
         with self.scoped():
-            for section in operands(node.child_by_field_name("body")):
-                for part in operands(section):
+            for section in terms(node.child_by_field_name("body")):
+                for part in terms(section):
                     self._match(part, subject)
         return None
 
     def on_switch_expression(self, node: Node) -> Expr | None:
-        wanted, (first, *arms) = self.wanted_of(node), operands(node)
+        wanted, (first, *arms) = self.wanted_of(node), terms(node)
         subject, results = self.hold(self.visit(first), node), []
-        for parts in filter(None, map(operands, arms)):
+        for parts in filter(None, map(terms, arms)):
             with self.scoped():
                 for part in parts[:-1]:
                     self._match(part, subject)
@@ -115,7 +115,7 @@ class StatementLowering(CallLowering):
         subject = self.type_of(written) or subject
         if pattern.type == "recursive_pattern" and written is None:
             subject = Op("plain", (subject,))
-        for part in operands(pattern):
+        for part in terms(pattern):
             if part == name or part.type == "parenthesized_variable_designation":
                 self.deconstruct(part, subject)
             elif part.type in ("property_pattern_clause", "positional_pattern_clause"):
@@ -125,7 +125,7 @@ class StatementLowering(CallLowering):
                 self._match(part, Op("element", (subject,)) if is_item else subject)
 
     def _match_parts(self, clause: Node, subject: Expr | None) -> None:
-        for position, parts in enumerate(map(operands, operands(clause))):
+        for position, parts in enumerate(map(terms, terms(clause))):
             value = subject
             if clause.type == "positional_pattern_clause":
                 value = Op("part", (subject,), position)
@@ -137,13 +137,13 @@ class StatementLowering(CallLowering):
     def on_query_expression(self, node: Node) -> Expr | None:
         item: Expr | None = None
         with self.scoped():
-            for clause in operands(node):
+            for clause in terms(node):
                 if clause.type == "identifier":  # after `into`
                     self.bind(clause, item)
                 elif clause.type in ("from_clause", "join_clause", "let_clause"):
                     self._range_variable(clause)
                 else:
-                    values = [self.visit(part) for part in operands(clause)]
+                    values = [self.visit(part) for part in terms(clause)]
                     if clause.type == "group_clause":
                         item = library_type("IGrouping", *values[::-1])
                     elif clause.type == "select_clause" and values:
@@ -151,7 +151,7 @@ class StatementLowering(CallLowering):
         return library_type("IEnumerable", item)
 
     def _range_variable(self, clause: Node) -> None:
-        name, parts = clause.child_by_field_name("name"), operands(clause)
+        name, parts = clause.child_by_field_name("name"), terms(clause)
         source, *rest = (parts[parts.index(name) + 1 :] if name in parts else []) or [clause.children[0]]
         value = self.visit(source)
         if not has_token(clause, "let"):

@@ -7,17 +7,28 @@ from typing import Final
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from waybook.languages.csharp.names import ARRAY, POINTER, VOID, generic
+from waybook.languages.csharp.names import ARRAY, NUMBERS, POINTER, VOID, generic
 from waybook.languages.lowering import Lowering, operands
 from waybook.resolve.facts import Builtin, Expr, Import, Member, Name, Op, Record, Role, Typed
 
 UNKNOWN: Final = Op("unknown")
 NOTHING: Final = Builtin(VOID)
-_PREDEFINED: Final = {
-    name: Builtin(name)
-    for name in "bool byte sbyte char short ushort int uint long ulong nint nuint float double decimal".split()
-} | {"string": Builtin("string"), "object": Builtin("object"), "void": NOTHING}
+_PREDEFINED: Final = {name: Builtin(name) for name in (*NUMBERS, "bool", "string", "object")} | {
+    "void": NOTHING
+}
 _WRAPPERS: Final = frozenset({"ref_type", "scoped_type"})
+
+
+def terms(node: Node | None) -> list[Node]:
+    """A node's named children, and `this`, which the grammar leaves unnamed."""
+    children = node.children if node else ()
+    return [
+        child for child in children if (child.is_named and child.type != "comment") or child.type == "this"
+    ]
+
+
+def first_term(node: Node | None) -> Node | None:
+    return next(iter(terms(node)), None)
 
 
 def unnamed(name: str, inner: Expr | None) -> Builtin:

@@ -33,10 +33,19 @@ from waybook.resolve.values import (
     concrete,
     options,
     substitute,
+    union,
     weaken,
 )
 
 OBJECT_METHODS: Final = frozenset({"ToString", "Equals", "GetHashCode", "GetType", "ReferenceEquals"})
+# What an external property of that name is, nearly always: enough to choose an overload by.
+_TELLING_NAMES: Final = {
+    "Count": "int",
+    "Length": "int",
+    "FullName": "string",
+    "Name": "string",
+    "Text": "string",
+}
 _ITEM: Final = re.compile(r"Item([1-9])")
 
 Bound = tuple[Value, Arguments]  # a callee, and the arguments as it takes them
@@ -77,12 +86,25 @@ def _own_member(
         return base.values[int(item[1]) - 1] if int(item[1]) <= len(base.values) else None
     if library.is_nullable(base) and name in ("Value", "HasValue", "GetValueOrDefault"):
         base = library.instance(evaluator, rules, "__Nullable", library.plain(base))
+    if type(base) is Var:
+        base = _with_own_bounds(base)
     found = evaluator.members.of(base, name, scope, types, seen)
+    if found is EXTERNAL and name in _TELLING_NAMES:
+        return weaken(library.instance(evaluator, rules, _TELLING_NAMES[name]))
     if type(found) is Union:  # a type parameter with several constraints
         found = next((option for option in found.options if type(option) is not Atom), FOREIGN)
     if name in OBJECT_METHODS and (found is None or type(found) is Atom):
         return evaluator.members.of(library.instance(evaluator, rules, "object"), name, scope)
     return FOREIGN if found is EXTERNAL and type(base) is Instance and base.args else found
+
+
+def _with_own_bounds(param: Var) -> Var:
+    """In `T : Node<T>`, the inner `T` was not yet known when the constraint was read."""
+    bounds = [
+        replace(bound, args=tuple(arg or param for arg in bound.args)) if type(bound) is Instance else bound
+        for bound in options(param.bound)
+    ]
+    return replace(param, bound=union(bounds))
 
 
 def callee(evaluator: Evaluator, call: Call, args: Arguments, scope: Symbol) -> Bound:
@@ -97,6 +119,8 @@ def callee(evaluator: Evaluator, call: Call, args: Arguments, scope: Symbol) -> 
     found = _own_member(evaluator, base, expr.name, scope, False, None)
     if type(found) is Signature:
         return found, args
+    if base is EXTERNAL and expr.name in _TELLING_NAMES:
+        found = EXTERNAL
     own = _method(evaluator, found, args, scope) if type(found) is Function else None
     if expr.name == names.INDEXER:
         return own or (found if type(found) is Function else FOREIGN if base is FOREIGN else EXTERNAL), args
@@ -123,7 +147,10 @@ def _by_bare_name(evaluator: Evaluator, name: Name, args: Arguments, scope: Symb
         near = usings.levels(evaluator, scope)
         named = evaluator.program.functions(scope.unit.rules, name.name)
         opened = [s for s in named if s.parent and s.parent.kind in CLASSES and id(s.parent.members) in near]
-        found = Function(tuple(dict.fromkeys([*found.symbols, *opened])))
+        symbols = tuple(s for s in dict.fromkeys([*found.symbols, *opened]) if not s.flags & names.EXTENSION)
+        if not symbols:
+            return EXTERNAL  # an opened class's extension methods are not called by bare name
+        found = Function(symbols)
     own = _method(evaluator, found, args, scope)
     return own or _unmatched(evaluator, found, found.receiver, name.name, args, scope)
 
@@ -144,9 +171,14 @@ def _method(evaluator: Evaluator, group: Function, args: Arguments, scope: Symbo
     found = overloads.fits(evaluator, symbols, args, evaluator.calls.holder_bindings(group))
     if not found:
         return None
+    found = [fit for fit in found if not _is_sketch(fit.symbol)] or found
     level = (lambda symbol: overriding.introduced_at(evaluator, symbol, cls)) if cls else None
     chosen = overloads.best(found, level, scope.unit.path)
-    return replace(group, symbols=chosen.symbols, inferred=group.inferred or not chosen.sure)
+    by_inference = len(symbols) > 1 and any(map(library.is_inferred, args.values))
+    # A method of another build may be a stand-in for one that this build has from a library.
+    elsewhere = usings.is_other_build(chosen.symbols[0]) and not usings.is_other_build(scope)
+    sure = chosen.sure and not (group.inferred or by_inference or elsewhere)
+    return replace(group, symbols=chosen.symbols, inferred=not sure)
 
 
 def _is_class(receiver: Value) -> bool:
@@ -250,11 +282,7 @@ def _extension(
 
 def _is_surely_extended(evaluator: Evaluator, method: Symbol, receiver: Value) -> bool:
     wanted = evaluator.parameter_types(method)[:1]
-    if (
-        not wanted
-        or not (_is_known(receiver) or type(receiver) is Var)
-        or getattr(receiver, "inferred", False)
-    ):
+    if not wanted or not (_is_known(receiver) or type(receiver) is Var) or library.is_inferred(receiver):
         return False
     if type(wanted[0]) is not Instance or library.is_named(wanted[0], "object"):
         return True

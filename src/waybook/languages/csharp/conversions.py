@@ -88,7 +88,7 @@ def cost(evaluator: Evaluator, arg: Value, param: Value, user_defined: bool = Tr
         return _null_cost(evaluator, param)
     if type(arg) is Var:
         if type(param) is Var and param.key == arg.key:
-            return 0
+            return _WRAPPING * (arg.pointer != param.pointer)
         bounds = [cost(evaluator, bound, param, user_defined) for bound in options(arg.bound) if bound]
         return min(bounds, default=MISMATCH) + _STEP
     if type(arg) is Shape and type(param) is Shape and len(arg.values) == len(param.values):
@@ -170,14 +170,10 @@ def _arguments_cost(evaluator: Evaluator, arg: Value, param: Value) -> float:
         found = cost(evaluator, ours, theirs, user_defined=False)
         if found >= MISMATCH and varies and not param.cls.unit.external:
             found = cost(evaluator, theirs, ours, user_defined=False) + UNSURE
-        if _WIDENING <= found < UNSURE and (not varies or _is_value(ours)):
+        if _WIDENING <= found < UNSURE and (not varies or library.is_value_type(ours)):
             return MISMATCH
         worst = max(worst, found if found >= UNSURE else found / 10)
     return worst
-
-
-def _is_value(value: Value) -> bool:
-    return type(value) is Instance and bool(value.cls.flags & VALUE_TYPE)
 
 
 def _collection_cost(evaluator: Evaluator, arg: Instance, param: Instance) -> float:

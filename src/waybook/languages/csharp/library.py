@@ -14,7 +14,7 @@ from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Def, Flag, Interface, Kind, Op
 from waybook.resolve.rules import Rules
 from waybook.resolve.symbols import Symbol, Unit
-from waybook.resolve.values import Instance, Value, Var, concrete
+from waybook.resolve.values import Instance, Value, Var, concrete, options
 
 _OUTSIDE: Final = "<outside>"  # the prelude's variable that every undeclared name means
 _UNDESCRIBED: Final = Flag.OWN << 16
@@ -71,8 +71,17 @@ def is_named(value: Value, name: str, arity: int = 0) -> bool:
 def is_nullable(value: Value) -> bool:
     """Whether it is a `Nullable<T>`. On a class, `?` changes nothing."""
     if type(value) is Var:
-        return bool(value.pointer) and value.bound is None
+        return bool(value.pointer) and is_value_type(value)
     return type(value) is Instance and bool(value.pointer and value.cls.flags & VALUE_TYPE)
+
+
+def is_value_type(value: Value) -> bool:
+    symbol = value.cls if type(value) is Instance else value.key if type(value) is Var else None
+    return isinstance(symbol, Symbol) and bool(symbol.flags & VALUE_TYPE)
+
+
+def is_inferred(value: Value) -> bool:
+    return type(value) is Instance and value.inferred
 
 
 def plain(value: Value) -> Value:
@@ -83,7 +92,7 @@ def plain(value: Value) -> Value:
 def view(evaluator: Evaluator, value: Value, ancestor: Symbol) -> Instance | None:
     """`value` as an `ancestor`, by way of any of its constraints."""
     known = concrete(value)
-    for option in getattr(known, "options", (known,)):
+    for option in options(known):
         if type(option := concrete(option)) is Instance and (
             seen := evaluator.classes.view(option, ancestor)
         ):

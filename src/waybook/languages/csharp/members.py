@@ -41,6 +41,13 @@ _MODIFIERS: Final = {
     "static": Flag.STATIC,
     "virtual": Flag.VIRTUAL,
 }
+_KIND_CONSTRAINTS: Final = {
+    "class": names.REFERENCE_TYPE,
+    "class?": names.REFERENCE_TYPE,
+    "notnull": 0,
+    "struct": names.VALUE_TYPE,
+    "unmanaged": names.VALUE_TYPE,
+}
 _SUMMARY: Final = re.compile(r"<summary>(.*?)(?:</summary>|$)", re.DOTALL)
 _CROSS_REFERENCE: Final = re.compile(r"<\w+\s+(?:cref|name|langword)=\"(?:\w:)?([^\"]*)\"\s*/>")
 _TAG: Final = re.compile(r"</?\w[^<>]*>")
@@ -110,15 +117,24 @@ class MemberLowering(StatementLowering):
         """Define the type parameters of the current owner. They follow it directly."""
         children = node.named_children
         bounds: dict[str, list[Expr | None]] = {}
+        flags: dict[str, int] = {}
         for clause in children:
             if clause.type == "type_parameter_constraints_clause" and clause.named_child_count:
                 name, *constraints = operands(clause)
-                bounds[self.identifier(name)] = list(filter(None, map(self.type_field, constraints)))
+                kinds = [_KIND_CONSTRAINTS.get(self.text(constraint)) for constraint in constraints]
+                types = (
+                    self.type_field(c) for c, kind in zip(constraints, kinds, strict=True) if kind is None
+                )
+                bounds[self.identifier(name)] = list(filter(None, types))
+                flags[self.identifier(name)] = max(filter(None, kinds), default=0)
         for listed in children:
             for param in operands(listed) if listed.type == "type_parameter_list" else ():
                 bound = bounds.get(self.name_of(param)) or [None]
                 joined = Either(tuple(bound)) if len(bound) > 1 else bound[0]
-                self.define(Def(Kind.TYPE_PARAM, self.name_of(param), self.owner, type=joined), param)
+                definition = Def(Kind.TYPE_PARAM, self.name_of(param), self.owner, type=joined)
+                definition.flags = flags.get(definition.name, 0)
+                self.type_params[self.owner, definition.name] = definition
+                self.define(definition, param)
 
     def parameters(self, listed: Node | None) -> tuple[Parameter, ...]:
         """The parameters of the current owner; each becomes a local."""

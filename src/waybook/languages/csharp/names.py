@@ -8,11 +8,12 @@ from waybook.resolve.facts import Flag, block_scoped
 
 EXTENSION: Final = Flag.OWN << 0  # its first parameter is written as the receiver
 EXTENDS_TYPE: Final = Flag.OWN << 1  # a static member of an `extension` block: the receiver is a type
-VALUE_TYPE: Final = Flag.OWN << 2
+VALUE_TYPE: Final = Flag.OWN << 2  # a struct, an enum, or a type parameter that must be one
 PROTECTED: Final = Flag.OWN << 3
 SEALED: Final = Flag.OWN << 4
 QUALIFIED: Final = Flag.OWN << 5  # an explicit implementation; its `value` is the interface
 POSITIONAL: Final = Flag.OWN << 6  # a primary constructor: a record deconstructs to its parameters
+REFERENCE_TYPE: Final = Flag.OWN << 7  # a type parameter that must be a class
 
 GLOBAL_USINGS: Final = "<global usings>"  # the namespace that holds them, since they are a project's own
 INDEXER: Final = "this[]"

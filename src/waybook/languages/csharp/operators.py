@@ -45,7 +45,7 @@ def _element(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Value
     for name in ("IEnumerable", "IAsyncEnumerable", "IEnumerator"):
         seen = library.view(evaluator, value, library.instance(evaluator, rules, name, None).cls)
         if seen is not None and seen.args:
-            return weaken(seen.args[0]) if getattr(value, "inferred", False) else seen.args[0]
+            return weaken(seen.args[0]) if library.is_inferred(value) else seen.args[0]
     if type(known) is Instance and library.is_undescribed(known.cls) and len(known.args) == 1:
         return weaken(known.args[0])
     return FOREIGN if type(known) is Atom or (type(known) is Instance and known.cls.unit.external) else None
@@ -103,8 +103,6 @@ def _arithmetic(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     """The third operand only names the operator."""
     sides = left, right = tuple(evaluator.evaluate(operand, scope) for operand in op.operands[:2])
     name = last_name(op.operands[2])
-    if strings := [side for side in sides if library.is_named(side, "string")]:
-        return strings[0]
     ranks = [conversions.number_rank(side) for side in sides]
     if type(left) is Instance and type(right) is Instance and None not in ranks:
         least = replace(
@@ -121,6 +119,8 @@ def _arithmetic(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
             bindings = evaluator.calls.holder_bindings(found)
             if fits := overloads.fits(evaluator, found.symbols, Arguments(sides), bindings):
                 return substitute(evaluator.declared_value(overloads.best(fits).symbols[0]), bindings)
+    if strings := [side for side in sides if library.is_named(side, "string")]:
+        return strings[0]
     objects = [
         side for side, rank in zip(sides, ranks, strict=True) if type(side) is Instance and rank is None
     ]

@@ -7,21 +7,33 @@ from typing import Final, NamedTuple
 
 from waybook.languages.csharp import conversions, inference, library
 from waybook.languages.csharp.conversions import UNSURE
-from waybook.languages.csharp.names import EXTENSION
+from waybook.languages.csharp.names import EXTENSION, REFERENCE_TYPE, VALUE_TYPE
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Passing
 from waybook.resolve.overloads import Arguments
 from waybook.resolve.program import nearest
 from waybook.resolve.rules import MISMATCH
 from waybook.resolve.symbols import Symbol
-from waybook.resolve.values import NULL, Bindings, Instance, Value, Var, options, substitute
+from waybook.resolve.values import (
+    NULL,
+    Atom,
+    Bindings,
+    Instance,
+    Shape,
+    Signature,
+    Value,
+    Var,
+    options,
+    substitute,
+)
 
 # What decides between equally good conversions, weightiest first.
 _GENERIC: Final = 4e-3
 _EXPANDED: Final = 1e-3
 _DEFAULTED: Final = 2e-4
-_LESS_SPECIFIC: Final = 1e-5
+_SPECIFIC: Final = 1e-5
 _TIE: Final = 1e-7
+_UNTYPED: Final = (type(None), Atom)
 
 
 class Fit(NamedTuple):
@@ -64,11 +76,12 @@ def _fit(evaluator: Evaluator, symbol: Symbol, args: Arguments, known: Bindings)
         cost = conversions.cost(evaluator, arg, filled, user_defined=not is_receiver or _is_span(filled))
         if cost >= MISMATCH:
             return None
-        total += cost + _LESS_SPECIFIC * (type(wanted) is Var)
+        total += cost - (_SPECIFIC * _detail(wanted) if type_params and type(arg) not in _UNTYPED else 0)
+        total += _SPECIFIC * (type(wanted) is Var)
         sure = sure and cost < UNSURE
     if params and params[-1].passing is Passing.REST:
         whole = options((evaluator.parameter_types(symbol) or (None,))[-1])[-1]
-        total += _EXPANDED * (last is not whole) - _LESS_SPECIFIC * len(params) * 2
+        total += _EXPANDED * (last is not whole) - _SPECIFIC * len(params) * 2
     elif len(params) > len(args.values):
         total += _DEFAULTED
     return Fit(symbol, total, sure)
@@ -88,8 +101,31 @@ def _is_bound(
     if given is None:
         types = evaluator.parameter_types(symbol)
         return bool(args.type_args) or any(substitute(each, {param.key: NULL}) != each for each in types)
+    if not _is_of_kind(given, param):
+        return False
     bounds = [Instance(bound.cls) for bound in options(param.bound) if type(bound) is Instance]
     return all(conversions.cost(evaluator, given, bound, user_defined=False) < MISMATCH for bound in bounds)
+
+
+def _is_of_kind(given: Value, param: Var) -> bool:
+    """Whether a type argument may meet a constraint of `struct` or `class`."""
+    flags = param.key.flags if isinstance(param.key, Symbol) else 0
+    if flags & REFERENCE_TYPE:
+        return not library.is_value_type(given)
+    if flags & VALUE_TYPE and (
+        type(given) is Var or (type(given) is Instance and not library.is_undescribed(given.cls))
+    ):
+        return library.is_value_type(given) and not library.is_nullable(given)
+    return True
+
+
+def _detail(value: Value) -> int:
+    """How much of a parameter's type is spelled out, and not left to a type parameter."""
+    if type(value) is Instance:
+        return 1 + sum(map(_detail, value.args))
+    if type(value) is Signature:
+        return 1 + sum(map(_detail, (*value.params, value.returns)))
+    return 1 + sum(map(_detail, value.values)) if type(value) is Shape else 0
 
 
 def best(found: list[Fit], level: Callable[[Symbol], int] | None = None, viewer: str = "") -> Best:

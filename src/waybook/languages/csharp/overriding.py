@@ -9,7 +9,17 @@ from waybook.languages.csharp.names import QUALIFIED
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Flag, Kind, as_written, block_scoped
 from waybook.resolve.symbols import Symbol
-from waybook.resolve.values import Bindings, Instance, Shape, Signature, Value, Var, concrete, substitute
+from waybook.resolve.values import (
+    Bindings,
+    Instance,
+    Shape,
+    Signature,
+    Value,
+    Var,
+    concrete,
+    options,
+    substitute,
+)
 
 
 def same_parameters(evaluator: Evaluator, first: Symbol, second: Symbol, *holders: Instance | None) -> bool:
@@ -28,7 +38,7 @@ def same_parameters(evaluator: Evaluator, first: Symbol, second: Symbol, *holder
 
 def _whole(value: Value) -> Value:
     """`params` is no part of a signature."""
-    return getattr(value, "options", (value,))[-1]
+    return options(value)[-1]
 
 
 def _same(first: Value, second: Value) -> bool:

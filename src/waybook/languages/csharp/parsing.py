@@ -18,6 +18,8 @@ _CONTAINER: Final = re.compile(
     rb"(?:\[.*\]\s*)*(?:[a-z]+\s+)*?(?:namespace|class|struct|interface|record)\s+[\w@][^{;=]*\{"
 )
 _CONTINUATION: Final = re.compile(rb"[{})\]:=]|where\b|else\b|catch\b|finally\b")
+# The grammar takes it for the modifier. Names are read from the real text, so nothing else changes.
+_ASYNC_AS_NAME: Final = re.compile(rb"\basync(?=\s*[,)?:;.=&|!}])")
 _MAX_DROPPED_LINES: Final = 3  # of one member, before its whole body is given up
 _MAX_NESTING: Final = 8
 _WRAPPER: Final = b"class C {"
@@ -33,7 +35,8 @@ class Parsed(NamedTuple):
 
 
 def _tree(source: bytes) -> Node:
-    return Parser(_LANGUAGE).parse(source).root_node
+    readable = _ASYNC_AS_NAME.sub(b"ASYNC", source) if b"async" in source else source
+    return Parser(_LANGUAGE).parse(readable).root_node
 
 
 def parse(source: bytes) -> Parsed:

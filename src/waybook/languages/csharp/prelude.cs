@@ -76,6 +76,9 @@ class __Lookups {
 }
 
 namespace __Library {
+    namespace System { namespace Collections.Generic { } namespace Threading.Tasks { } }
+    namespace System { namespace IO { } namespace Linq { } namespace Text { } }
+
     delegate void Action();
     delegate R Func<R>();
     delegate void Action<A>(A a);
@@ -141,9 +144,9 @@ namespace __Library {
     }
 
     class Array : IEnumerable {
-        int Length, Rank; int GetLength(int d); T[] Empty<T>(); T Find<T>(T[] a, Predicate<T> p);
-        void ForEach<T>(T[] a, Action<T> f); void Sort<T>(T[] a, Comparison<T> c);
-        R[] ConvertAll<T, R>(T[] a, Converter<T, R> f);
+        int Length, Rank; long LongLength; int GetLength(int d); T[] Empty<T>();
+        T Find<T>(T[] a, Predicate<T> p); void ForEach<T>(T[] a, Action<T> f);
+        void Sort<T>(T[] a, Comparison<T> c); R[] ConvertAll<T, R>(T[] a, Converter<T, R> f);
     }
     class List<T> : IList<T>, IReadOnlyList<T> {
         void AddRange(IEnumerable<T> items); void ForEach(Action<T> f); void Sort(Comparison<T> c);
@@ -201,6 +204,10 @@ namespace __Library {
     struct ReadOnlyMemory<T> { ReadOnlySpan<T> Span; int Length; ReadOnlyMemory<T> Slice(params object[] _); }
     class Tuple<A, B> { A Item1; B Item2; void Deconstruct(out A a, out B b); }
     class Tuple<A, B, C> { A Item1; B Item2; C Item3; }
+    class Tuple<A, B, C, D> { A Item1; B Item2; C Item3; D Item4; }
+    class Tuple<A, B, C, D, E> { A Item1; B Item2; C Item3; D Item4; E Item5; }
+    class Tuple<A, B, C, D, E, F> { A Item1; B Item2; C Item3; D Item4; E Item5; F Item6; }
+    class Tuple<A, B, C, D, E, F, G> { A Item1; B Item2; C Item3; D Item4; E Item5; F Item6; G Item7; }
     class Tuple { Tuple<A, B> Create<A, B>(A a, B b); Tuple<A, B, C> Create<A, B, C>(A a, B b, C c); }
     class Lazy<T> { T Value; }
     class ThreadLocal<T> { T Value; }
@@ -253,6 +260,7 @@ namespace __Library {
     class FieldInfo : MemberInfo { Type FieldType; object GetValue(params object[] _); }
     sealed class ParameterInfo { string Name; Type ParameterType; }
     class Exception { string Message, StackTrace; Exception InnerException; }
+    class AggregateException : Exception { ReadOnlyCollection<Exception> InnerExceptions; }
     sealed class StringBuilder {
         int Length; char this[int i] { get; } StringBuilder Append(params object[] _);
         StringBuilder AppendLine(params object[] _); StringBuilder AppendFormat(params object[] _);

@@ -7,9 +7,9 @@ from typing import Final
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from waybook.languages.csharp.names import ARRAY, NUMBERS, POINTER, VOID, generic
+from waybook.languages.csharp.names import ARRAY, NUMBERS, POINTER, VALUE_TYPE, VOID, generic
 from waybook.languages.lowering import Lowering, operands
-from waybook.resolve.facts import Builtin, Expr, Import, Member, Name, Op, Record, Role, Typed
+from waybook.resolve.facts import Builtin, Def, Expr, Import, Member, Name, Op, Record, Role, Typed, last_name
 
 UNKNOWN: Final = Op("unknown")
 NOTHING: Final = Builtin(VOID)
@@ -46,6 +46,10 @@ def _nullable(inner: Expr | None) -> Expr | None:
 
 
 class TypeLowering(Lowering):
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self.type_params: dict[tuple[int, str], Def] = {}  # by owner and name
+
     def identifier(self, node: Node | None) -> str:
         return self.text(node).removeprefix("@")
 
@@ -71,7 +75,8 @@ class TypeLowering(Lowering):
         if kind == "predefined_type":
             return _PREDEFINED.get(self.text(node))
         if kind == "nullable_type":
-            return _nullable(self.type_field(node))
+            inner = self.type_field(node)
+            return inner if self._is_open_param(last_name(inner)) else _nullable(inner)
         if kind in ("array_type", "pointer_type"):
             return unnamed(ARRAY if kind == "array_type" else POINTER, self.type_field(node))
         if kind in _WRAPPERS:
@@ -80,6 +85,13 @@ class TypeLowering(Lowering):
             items = operands(node)
             return Record(tuple(map(self.name_of, items)), tuple(map(self.type_field, items)))
         return self._named_type(node)
+
+    def _is_open_param(self, name: str) -> bool:
+        """Whether it is a type parameter whose `T?` is just `T`, even when that is a struct."""
+        owner = self.owner
+        while owner and (owner, name) not in self.type_params:
+            owner = self.defs[owner].parent
+        return bool(owner) and not self.type_params[owner, name].flags & VALUE_TYPE
 
     def _named_type(self, node: Node) -> Expr | None:
         target, args = self.type_name(node)

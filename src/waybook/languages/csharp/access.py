@@ -8,17 +8,16 @@ from typing import Final
 
 from msgspec.structs import replace
 
-from waybook.languages.csharp import inference, library, names, overloads, overriding, usings
+from waybook.languages.csharp import extensions, library, names, overloads, overriding, usings
+from waybook.languages.csharp.extensions import Bound
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import CONSTRUCTOR, Call, Flag, Kind, Member, Name, Passing
 from waybook.resolve.members import Seen
 from waybook.resolve.overloads import Arguments
-from waybook.resolve.rules import Rules
 from waybook.resolve.symbols import CLASSES, Symbol
 from waybook.resolve.values import (
     EXTERNAL,
     FOREIGN,
-    NULL,
     Atom,
     ClassOf,
     Function,
@@ -32,7 +31,6 @@ from waybook.resolve.values import (
     Var,
     concrete,
     options,
-    substitute,
     union,
     weaken,
 )
@@ -48,21 +46,11 @@ _TELLING_NAMES: Final = {
 }
 _ITEM: Final = re.compile(r"Item([1-9])")
 
-Bound = tuple[Value, Arguments]  # a callee, and the arguments as it takes them
-
 
 def member(evaluator: Evaluator, base: Value, name: str, scope: Symbol, types: bool, seen: Seen) -> Value:
     found = _own_member(evaluator, base, name, scope, types, seen)
     if (found is None or type(found) is Atom) and not types and type(base) not in (Module, Atom) and base:
-        properties = [s for s in _extensions(evaluator, base, name, scope) if s.flags & Flag.PROPERTY]
-        args = Arguments((base.instance if type(base) is ClassOf else base,))
-        for fit in overloads.fits(evaluator, properties, args, {}):
-            if fit.sure:
-                if seen is not None:
-                    seen.append(fit.symbol)
-                return substitute(
-                    evaluator.declared_value(fit.symbol), inference.bind(evaluator, fit.symbol, args, {})
-                )
+        return extensions.read_property(evaluator, base, name, scope, seen) or found
     return found
 
 
@@ -91,7 +79,7 @@ def _own_member(
     found = evaluator.members.of(base, name, scope, types, seen)
     if found is EXTERNAL and name in _TELLING_NAMES:
         return weaken(library.instance(evaluator, rules, _TELLING_NAMES[name]))
-    if type(found) is Union:  # a type parameter with several constraints
+    if type(found) is Union and type(base) is not Union:  # a type parameter with several constraints
         found = next((option for option in found.options if type(option) is not Atom), FOREIGN)
     if name in OBJECT_METHODS and (found is None or type(found) is Atom):
         return evaluator.members.of(library.instance(evaluator, rules, "object"), name, scope)
@@ -114,20 +102,31 @@ def callee(evaluator: Evaluator, call: Call, args: Arguments, scope: Symbol) -> 
     if type(expr) is not Member:
         return evaluator.evaluate(expr, scope), args
     base = evaluator.evaluate(expr.base, scope)
+    if type(base) is Union:  # namesakes in several projects, none of them known to be the one
+        base = weaken(base.options[0])
     if expr.name == CONSTRUCTOR:
         return _chained_constructor(evaluator, base, scope), args
     found = _own_member(evaluator, base, expr.name, scope, False, None)
     if type(found) is Signature:
         return found, args
-    if base is EXTERNAL and expr.name in _TELLING_NAMES:
+    if library.is_inferred(found) and expr.name in _TELLING_NAMES:
         found = EXTERNAL
     own = _method(evaluator, found, args, scope) if type(found) is Function else None
     if expr.name == names.INDEXER:
         return own or (found if type(found) is Function else FOREIGN if base is FOREIGN else EXTERNAL), args
     if own is not None and not _is_sketch(own.symbols[0]):
         return own, args
-    extension = _extension(evaluator, base, expr.name, args, scope, only_sure=own is not None)
+    is_type = base is EXTERNAL and type(expr.base) is Name and not _may_inherit_names(evaluator, scope)
+    extension = (
+        None if is_type else extensions.method(evaluator, base, expr.name, args, scope, own is not None)
+    )
     return extension or (own or _unmatched(evaluator, found, base, expr.name, args, scope), args)
+
+
+def _may_inherit_names(evaluator: Evaluator, scope: Symbol) -> bool:
+    """Whether an undeclared name can be a property here: of an external base, or of a generated part."""
+    cls = evaluator.classes.enclosing(scope)[0]
+    return cls is not None and bool(cls.flags & Flag.PARTIAL or evaluator.classes.lineage(cls).open)
 
 
 def _is_sketch(method: Symbol) -> bool:
@@ -167,13 +166,13 @@ def _method(evaluator: Evaluator, group: Function, args: Arguments, scope: Symbo
     if cls is not None and _is_class(group.receiver):
         # An interface's members are not a class's; a prelude class has them only by leaving them out.
         symbols = tuple(s for s in symbols if s.unit.external or not s.parent or s.parent.kind is Kind.CLASS)
-    symbols = tuple(symbol for symbol in symbols if _is_accessible(evaluator, symbol, scope))
+    symbols = tuple(symbol for symbol in symbols if overloads.is_accessible(evaluator, symbol, scope))
     found = overloads.fits(evaluator, symbols, args, evaluator.calls.holder_bindings(group))
     if not found:
         return None
     found = [fit for fit in found if not _is_sketch(fit.symbol)] or found
     level = (lambda symbol: overriding.introduced_at(evaluator, symbol, cls)) if cls else None
-    chosen = overloads.best(found, level, scope.unit.path)
+    chosen = overloads.best(evaluator, found, level, scope.unit)
     by_inference = len(symbols) > 1 and any(map(library.is_inferred, args.values))
     # A method of another build may be a stand-in for one that this build has from a library.
     elsewhere = usings.is_other_build(chosen.symbols[0]) and not usings.is_other_build(scope)
@@ -186,27 +185,13 @@ def _is_class(receiver: Value) -> bool:
     return type(known) is Instance and known.cls.kind is Kind.CLASS
 
 
-def _is_accessible(evaluator: Evaluator, method: Symbol, start: Symbol) -> bool:
-    if not method.flags & (Flag.PRIVATE | names.PROTECTED) or method.unit.external:
-        return True
-    owner = evaluator.scopes.owner(method)
-    scope: Symbol | None = start
-    while scope is not None and owner is not None:
-        if scope.kind in CLASSES:
-            distance = evaluator.classes.distance(evaluator.scopes.whole(scope), owner)
-            if distance == 0 or (distance and method.flags & names.PROTECTED):
-                return True
-        scope = scope.parent
-    return False
-
-
 def _unmatched(
     evaluator: Evaluator, found: Value, base: Value, name: str, args: Arguments, scope: Symbol
 ) -> Value:
     """No known method takes the call: an external one does, or else a type was misjudged here."""
     if found is None or type(found) is Atom:
         return _typed_by_argument(evaluator, base, name, args, scope) or (
-            found or (FOREIGN if _is_known(base) else None)
+            found or (FOREIGN if library.is_known(base) else None)
         )
     if type(found) is not Function:
         return found
@@ -221,94 +206,18 @@ def _unmatched(
     return replace(found, symbols=taking, inferred=True) if taking else EXTERNAL
 
 
-def _is_known(value: Value) -> bool:
-    return type(concrete(value)) in (Instance, Shape, Signature, ClassOf, SuperOf)
-
-
 def _typed_by_argument(evaluator: Evaluator, base: Value, name: str, args: Arguments, scope: Symbol) -> Value:
-    """External methods such as `GetRequiredService<T>()`, whose result is their type argument."""
-    if len(args.type_args) != 1 or base is None:
-        return None
-    found = evaluator.members.of(library.instance(evaluator, scope.unit.rules, "__Lookups"), name, scope)
-    return replace(found, inferred=True) if type(found) is Function else None
-
-
-def _extensions(evaluator: Evaluator, base: Value, name: str, scope: Symbol) -> dict[Symbol, int]:
-    """The extension members of that name in scope, each with how near it is."""
-    rules, found = scope.unit.rules, {}
-    side = names.EXTENSION | names.EXTENDS_TYPE * (type(base) is ClassOf)
-    for symbol in evaluator.memo.get(_declared_extensions, evaluator, rules, name) or ():
-        if (
-            symbol.flags & (names.EXTENSION | names.EXTENDS_TYPE) != side
-            or not symbol.parent
-            or not symbol.parent.parent
-        ):
-            continue
-        near = usings.levels(evaluator, scope)
-        level = near.get(id(symbol.parent.parent.members), near.get(id(symbol.parent.members)))
-        if symbol.unit.external:
-            found[symbol] = usings.FILE_LEVEL
-        elif level is not None and _is_accessible(evaluator, symbol, scope):
-            found[symbol] = level + usings.OTHER_BUILD_LEVEL * usings.is_other_build(symbol)
-    return found
-
-
-def _declared_extensions(evaluator: Evaluator, rules: Rules, name: str) -> list[Symbol]:
-    standard = library.instance(evaluator, rules, "Enumerable").cls.members.get(name, ())
-    return [s for s in (*evaluator.program.functions(rules, name), *standard) if s.flags & names.EXTENSION]
-
-
-def _extension(
-    evaluator: Evaluator, base: Value, name: str, args: Arguments, scope: Symbol, only_sure: bool
-) -> Bound | None:
-    if type(base) in (Module, SuperOf) or base is NULL:
-        return None
-    levels = _extensions(evaluator, base, name, scope)
-    candidates = [s for s in levels if not s.flags & Flag.PROPERTY and _may_extend(evaluator, s, base)]
-    if not candidates:
-        return None
-    receiver = base.instance if type(base) is ClassOf else _as_sequence(evaluator, base, candidates)
-    args = args._replace(values=(receiver, *args.values))
-    found = overloads.fits(evaluator, candidates, args, {})
-    if only_sure:
-        found = [fit for fit in found if fit.sure and not usings.is_other_build(fit.symbol)]
-    if not found:
-        return None
-    chosen = overloads.best(found, levels.__getitem__, scope.unit.path)
-    symbols = chosen.symbols[:1] if chosen.symbols[0].unit.external else chosen.symbols
-    sure = chosen.sure and not only_sure and _is_surely_extended(evaluator, symbols[0], receiver)
-    return Function(symbols, inferred=not sure and not (symbols[0].unit.external and _is_known(base))), args
-
-
-def _is_surely_extended(evaluator: Evaluator, method: Symbol, receiver: Value) -> bool:
-    wanted = evaluator.parameter_types(method)[:1]
-    if not wanted or not (_is_known(receiver) or type(receiver) is Var) or library.is_inferred(receiver):
-        return False
-    if type(wanted[0]) is not Instance or library.is_named(wanted[0], "object"):
-        return True
-    return library.view(evaluator, receiver, wanted[0].cls) is not None
-
-
-def _may_extend(evaluator: Evaluator, method: Symbol, base: Value) -> bool:
-    """A receiver of unknown type takes an extension only if nothing else is likely to have that name."""
-    if base is not None and type(base) is not Atom:
-        return True
-    if base is not EXTERNAL:
-        named = evaluator.program.functions(method.unit.rules, method.name)
-        if any(s.is_member and not s.flags & (Flag.STATIC | Flag.PROPERTY) for s in named):
-            return False
-    if method.unit.external or method.name in library.member_names():
-        return method.unit.external
-    wanted = concrete((evaluator.parameter_types(method) or (None,))[0])
-    return base is not EXTERNAL or type(wanted) is not Instance or wanted.cls.unit.external
-
-
-def _as_sequence(evaluator: Evaluator, base: Value, candidates: Sequence[Symbol]) -> Value:
-    """An undescribed `Thing<T>` that a query method is called on is taken to hold `T`s."""
-    is_query = all(symbol.unit.external for symbol in candidates)
-    if is_query and type(base) is Instance and library.is_undescribed(base.cls) and len(base.args) == 1:
-        return library.instance(evaluator, base.cls.unit.rules, "IEnumerable", weaken(base.args[0]))
-    return base
+    """External methods that hand over a `T`: `GetRequiredService<T>()`, or `Mock<T>.Setup(lambda)`."""
+    rules = scope.unit.rules
+    if len(args.type_args) == 1 and base is not None:
+        found = evaluator.members.of(library.instance(evaluator, rules, "__Lookups"), name, scope)
+        if type(found) is Function:
+            return replace(found, inferred=True)
+    subjects = args.type_args or (base.args if type(base) is Instance and base.cls.unit.external else ())
+    if len(subjects) == 1 and any(type(arg) is Signature and len(arg.params) == 1 for arg in args.values):
+        visitor = library.instance(evaluator, rules, "__Visitor", weaken(subjects[0]))
+        return evaluator.members.of(visitor, "Visit", scope)
+    return None
 
 
 def stand_ins(evaluator: Evaluator, call: Call, scope: Symbol) -> Sequence[Symbol]:

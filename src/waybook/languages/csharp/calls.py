@@ -10,6 +10,7 @@ from tree_sitter import Node
 from waybook.languages.csharp.expressions import STRING, ExpressionLowering, common, variable
 from waybook.languages.csharp.names import INDEXER, REFERENCE
 from waybook.languages.csharp.types import NOTHING, first_term, library_type, terms, unnamed
+from waybook.languages.lowering import has_token
 from waybook.resolve.facts import Call, Def, Expr, Func, Kind, Member, Name, Op, Role, Slot, This
 
 _LAMBDAS: Final = frozenset({"lambda_expression", "anonymous_method_expression"})
@@ -38,14 +39,26 @@ class CallLowering(ExpressionLowering):
         self.events: set[str] = set()
 
     def on_invocation_expression(self, node: Node) -> Expr | None:
+        """A fluent chain can be longer than the stack is deep, so it is lowered from its start."""
+        chain = [node]
+        while inner := _called_on(chain[-1]):
+            chain.append(inner)
+        value = None
+        for link in reversed(chain):
+            value = self._invocation(link, value)
+        return value
+
+    def _invocation(self, node: Node, receiver: Expr | None) -> Expr:
         function, arguments = node.child_by_field_name("function"), node.child_by_field_name("arguments")
         callee: Expr | None
         if function is not None and function.type in _ACCESSES:
             place = function.child_by_field_name("name") or node
             name, type_args = self.simple_name(place)
-            callee = Member(self.receiver_of(function), name)
+            callee = Member(receiver or self.receiver_of(function), name)
             if name == "Invoke":
                 callee = self._event(callee.base) or callee
+            elif type(callee.base) is Slot and type(read := self.steps[callee.base.index].expr) is Name:
+                callee = Member(read, name)  # a bare name may be a type, which takes no extension method
         elif function is not None and function.type in ("identifier", "generic_name"):
             place, (name, type_args) = function, self.simple_name(function)
             if name == "nameof":
@@ -226,6 +239,15 @@ class CallLowering(ExpressionLowering):
         return replace(outline, returns=declared or returns, receiver=NOTHING if may_drop_result else None)
 
     on_anonymous_method_expression = on_lambda_expression
+
+
+def _called_on(invocation: Node) -> Node | None:
+    """The call whose result is the receiver of this one."""
+    function = invocation.child_by_field_name("function")
+    if function is None or function.type != "member_access_expression" or has_token(function, "->"):
+        return None
+    inner = function.child_by_field_name("expression")
+    return inner if inner is not None and inner.type == "invocation_expression" else None
 
 
 def _is_by_reference(argument: Node) -> bool:

@@ -116,7 +116,7 @@ class _FileLowering(MemberLowering):
     on_interface_declaration = on_enum_declaration = on_class_declaration
 
     def _member_names(self, body: Node | None, *kinds: str) -> set[str]:
-        found = set()
+        found: set[str] = set()
         for member in body.named_children if body else ():
             if member.type in kinds:
                 declarators = operands(member.named_children[-1])[1:] if "field" in member.type else [member]

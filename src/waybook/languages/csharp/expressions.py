@@ -141,7 +141,9 @@ class ExpressionLowering(TypeLowering):
     def on_integer_literal(self, node: Node) -> Expr | None:
         text = self.text(node).lower()
         name = _INTEGER_SUFFIXES.get(text[len(text.rstrip("ul")) :])
-        return Builtin(name) if name else _CONSTANT
+        digits = text.replace("_", "")
+        is_wide = not name and digits.isdigit() and (len(digits) > 10 or int(digits) >= 2**31)
+        return Builtin(name or "long") if name or is_wide else _CONSTANT
 
     def on_real_literal(self, node: Node) -> Expr | None:
         return Builtin(_REAL_SUFFIXES.get(self.text(node)[-1:].lower(), "double"))
@@ -227,11 +229,13 @@ class ExpressionLowering(TypeLowering):
             right = self.value(link.child_by_field_name("right"), value if operator == "??" else None)
             if operator in _COMPARISONS:
                 value = BOOL
-            elif operator == "+" and STRING in (value, right):
+            elif operator == "+" and value == STRING:
                 value = STRING
             elif operator == "??":
                 value = self.hold(common([Op("plain", (value,)), right]), link)
-            elif count < _MAX_OPERANDS and not value == right == _CONSTANT:
+            elif count >= _MAX_OPERANDS:
+                value = STRING if right == STRING else value
+            elif not value == right == _CONSTANT:
                 value = Op("arithmetic", (value, right, Name(f"operator {operator}")))
         return value
 

@@ -14,7 +14,7 @@ from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Def, Flag, Interface, Kind, Op
 from waybook.resolve.rules import Rules
 from waybook.resolve.symbols import Symbol, Unit
-from waybook.resolve.values import Instance, Value, Var, concrete, options
+from waybook.resolve.values import ClassOf, Instance, Shape, Signature, SuperOf, Value, Var, concrete, options
 
 _OUTSIDE: Final = "<outside>"  # the prelude's variable that every undeclared name means
 _UNDESCRIBED: Final = Flag.OWN << 16
@@ -78,6 +78,10 @@ def is_nullable(value: Value) -> bool:
 def is_value_type(value: Value) -> bool:
     symbol = value.cls if type(value) is Instance else value.key if type(value) is Var else None
     return isinstance(symbol, Symbol) and bool(symbol.flags & VALUE_TYPE)
+
+
+def is_known(value: Value) -> bool:
+    return type(concrete(value)) in (Instance, Shape, Signature, ClassOf, SuperOf)
 
 
 def is_inferred(value: Value) -> bool:

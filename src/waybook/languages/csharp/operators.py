@@ -87,7 +87,7 @@ def _task(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
 
 def _common(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     values = [evaluator.evaluate(operand, scope) for operand in op.operands]
-    known = [value for value in values if value is not None and value is not NULL]
+    known: list[Value] = [value for value in values if value is not None and value is not NULL]
     if not known:
         return None if None in values else NULL
     if all(conversions.number_rank(value) is not None for value in known):
@@ -114,11 +114,13 @@ def _arithmetic(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
         widest = max(least, *wide, least, key=lambda side: conversions.number_rank(side) or 0)
         return replace(widest, pointer=left.pointer or right.pointer)
     for side in sides:
-        found = evaluator.members.of(side, name, scope) if type(side) is Instance else None
+        found = evaluator.members.of(side, name, scope) if type(concrete(side)) is Instance else None
         if type(found) is Function:
             bindings = evaluator.calls.holder_bindings(found)
             if fits := overloads.fits(evaluator, found.symbols, Arguments(sides), bindings):
-                return substitute(evaluator.declared_value(overloads.best(fits).symbols[0]), bindings)
+                return substitute(
+                    evaluator.declared_value(overloads.best(evaluator, fits).symbols[0]), bindings
+                )
     if strings := [side for side in sides if library.is_named(side, "string")]:
         return strings[0]
     objects = [

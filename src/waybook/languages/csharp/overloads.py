@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Final, NamedTuple
 
-from waybook.languages.csharp import conversions, inference, library
+from waybook.languages.csharp import conversions, inference, library, projects
 from waybook.languages.csharp.conversions import UNSURE
-from waybook.languages.csharp.names import EXTENSION, REFERENCE_TYPE, VALUE_TYPE
+from waybook.languages.csharp.names import EXTENSION, PROTECTED, REFERENCE_TYPE, VALUE_TYPE
 from waybook.resolve.evaluator import Evaluator
-from waybook.resolve.facts import Passing
+from waybook.resolve.facts import Flag, Passing
 from waybook.resolve.overloads import Arguments
 from waybook.resolve.program import nearest
 from waybook.resolve.rules import MISMATCH
-from waybook.resolve.symbols import Symbol
+from waybook.resolve.symbols import CLASSES, Symbol, Unit
 from waybook.resolve.values import (
     NULL,
     Atom,
@@ -33,6 +33,7 @@ _EXPANDED: Final = 1e-3
 _DEFAULTED: Final = 2e-4
 _SPECIFIC: Final = 1e-5
 _TIE: Final = 1e-7
+_EXACT: Final = 0.5  # below this, no argument needed a conversion
 _UNTYPED: Final = (type(None), Atom)
 
 
@@ -47,6 +48,20 @@ class Fit(NamedTuple):
 class Best(NamedTuple):
     symbols: tuple[Symbol, ...]
     sure: bool
+
+
+def is_accessible(evaluator: Evaluator, method: Symbol, start: Symbol) -> bool:
+    if not method.flags & (Flag.PRIVATE | PROTECTED) or method.unit.external:
+        return True
+    owner = evaluator.scopes.owner(method)
+    scope: Symbol | None = start
+    while scope is not None and owner is not None:
+        if scope.kind in CLASSES:
+            distance = evaluator.classes.distance(evaluator.scopes.whole(scope), owner)
+            if distance == 0 or (distance and method.flags & PROTECTED):
+                return True
+        scope = scope.parent
+    return False
 
 
 def fits(evaluator: Evaluator, symbols: Iterable[Symbol], args: Arguments, known: Bindings) -> list[Fit]:
@@ -121,6 +136,8 @@ def _is_of_kind(given: Value, param: Var) -> bool:
 
 def _detail(value: Value) -> int:
     """How much of a parameter's type is spelled out, and not left to a type parameter."""
+    if type(value) is Var:
+        return value.pointer
     if type(value) is Instance:
         return 1 + sum(map(_detail, value.args))
     if type(value) is Signature:
@@ -128,17 +145,29 @@ def _detail(value: Value) -> int:
     return 1 + sum(map(_detail, value.values)) if type(value) is Shape else 0
 
 
-def best(found: list[Fit], level: Callable[[Symbol], int] | None = None, viewer: str = "") -> Best:
+def best(
+    evaluator: Evaluator,
+    found: list[Fit],
+    level: Callable[[Symbol], int] | None = None,
+    viewer: Unit | None = None,
+) -> Best:
     """The cheapest of those at the nearest level that surely applies; several, if nothing parts them."""
     if len(found) > 1 and level is not None:
         reach = min((level(fit.symbol) for fit in found if fit.sure), default=None)
         found = [fit for fit in found if reach is None or level(fit.symbol) <= reach]
     lowest = min(fit.cost for fit in found)
-    tied = [fit.symbol for fit in found if fit.cost - lowest < _TIE]
-    if len(tied) > 1:
-        first = min(map(level, tied)) if level else 0
-        tied = [symbol for symbol in tied if level is None or level(symbol) == first]
-        close = nearest(viewer, [symbol.unit.path for symbol in tied])
-        same_class = len({id(symbol.parent.members) for symbol in tied if symbol.parent}) == 1
-        tied = tied if same_class else [symbol for symbol in tied if symbol.unit.path in close]
-    return Best(tuple(tied), len(found) == 1 or lowest < 0.5 or all(fit.sure for fit in found))
+    tied: Sequence[Symbol] = [fit.symbol for fit in found if fit.cost - lowest < _TIE]
+    if len(tied) > 1 and level is not None:
+        first = min(map(level, tied))
+        tied = [symbol for symbol in tied if level(symbol) == first]
+    if len(tied) > 1 and viewer is not None and _are_copies(tied):
+        tied = projects.preferred(evaluator.program, tied, viewer)
+        close = nearest(viewer.path, [symbol.unit.path for symbol in tied])
+        tied = [symbol for symbol in tied if symbol.unit.path in close]
+    return Best(tuple(tied), len(found) == 1 or lowest < _EXACT or all(fit.sure for fit in found))
+
+
+def _are_copies(methods: Sequence[Symbol]) -> bool:
+    """Whether several projects or builds each have the method."""
+    spellings = {tuple(param.spelling for param in method.definition.params) for method in methods}
+    return len(spellings) == 1

@@ -36,7 +36,8 @@ class Parsed(NamedTuple):
 
 def _tree(source: bytes) -> Node:
     readable = _ASYNC_AS_NAME.sub(b"ASYNC", source) if b"async" in source else source
-    return Parser(_LANGUAGE).parse(readable).root_node
+    # A documentation comment is then a comment like any other, wherever it stands.
+    return Parser(_LANGUAGE).parse(readable.replace(b"///", b"// ")).root_node
 
 
 def parse(source: bytes) -> Parsed:

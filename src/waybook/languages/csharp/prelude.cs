@@ -74,6 +74,8 @@ class __Lookups {
     Task<T> ReadFromJsonAsync<T>(params object[] _); Task<T> GetFromJsonAsync<T>(params object[] _);
     DbSet<T> Set<T>(params object[] _);
 }
+// An external method about one type most likely gives that to its lambda.
+class __Visitor<T> { __Result Visit(params Action<T>[] _); }
 
 namespace __Library {
     namespace System { namespace Collections.Generic { } namespace Threading.Tasks { } }
@@ -113,7 +115,9 @@ namespace __Library {
     interface IEnumerator<T> : IEnumerator, IDisposable { T Current; }
     interface IEnumerable { IEnumerator GetEnumerator(); }
     interface IEnumerable<T> : IEnumerable { IEnumerator<T> GetEnumerator(); }
+    interface IAsyncEnumerator<T> : IAsyncDisposable { T Current; ValueTask<bool> MoveNextAsync(); }
     interface IAsyncEnumerable<T> {
+        IAsyncEnumerator<T> GetAsyncEnumerator(object token = null);
         IAsyncEnumerable<T> ConfigureAwait(params object[] _);
         IAsyncEnumerable<T> WithCancellation(params object[] _);
     }
@@ -216,10 +220,10 @@ namespace __Library {
 
     class TaskAwaiter<T> { T GetResult(); }
     class Task {
-        Task CompletedTask; Task ConfigureAwait(object o); TaskAwaiter<__Void> GetAwaiter();
-        Task<T> FromResult<T>(T value); Task Run(Action f, object token = null);
-        Task Run(Func<Task> f, object token = null); Task<T> Run<T>(Func<T> f, object token = null);
-        Task<T> Run<T>(Func<Task<T>> f, object token = null);
+        Task CompletedTask; AggregateException Exception; Task ConfigureAwait(object o);
+        TaskAwaiter<__Void> GetAwaiter(); Task<T> FromResult<T>(T value);
+        Task Run(Action f, object token = null); Task Run(Func<Task> f, object token = null);
+        Task<T> Run<T>(Func<T> f, object token = null); Task<T> Run<T>(Func<Task<T>> f, object token = null);
         Task<T[]> WhenAll<T>(IEnumerable<Task<T>> tasks); Task<T[]> WhenAll<T>(params Task<T>[] tasks);
         Task Delay(params object[] _);
     }
@@ -250,13 +254,17 @@ namespace __Library {
         Type[] GetGenericArguments(params object[] _); Type[] GetInterfaces(params object[] _);
         MethodInfo GetMethod(params object[] _); MethodInfo[] GetMethods(params object[] _);
         PropertyInfo GetProperty(params object[] _); PropertyInfo[] GetProperties(params object[] _);
-        FieldInfo GetField(params object[] _); FieldInfo[] GetFields(params object[] _);
+        FieldInfo GetField(params object[] _); bool IsAssignableFrom(params object[] _);
+        bool IsSubclassOf(params object[] _); FieldInfo[] GetFields(params object[] _);
     }
     class TypeInfo : Type { }
     class MethodBase : MemberInfo { ParameterInfo[] GetParameters(); object Invoke(params object[] _); }
-    class MethodInfo : MethodBase { Type ReturnType; }
+    class MethodInfo : MethodBase { Type ReturnType; Delegate CreateDelegate(params object[] _); }
     class ConstructorInfo : MethodBase { }
-    class PropertyInfo : MemberInfo { Type PropertyType; object GetValue(params object[] _); }
+    class PropertyInfo : MemberInfo {
+        Type PropertyType; MethodInfo GetGetMethod(params object[] _);
+        MethodInfo GetSetMethod(params object[] _); object GetValue(params object[] _);
+    }
     class FieldInfo : MemberInfo { Type FieldType; object GetValue(params object[] _); }
     sealed class ParameterInfo { string Name; Type ParameterType; }
     class Exception { string Message, StackTrace; Exception InnerException; }

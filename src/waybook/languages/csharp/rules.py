@@ -5,7 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import takewhile
 
-from waybook.languages.csharp import access, inference, library, names, overloads, overriding, usings
+from waybook.languages.csharp import (
+    access,
+    inference,
+    library,
+    names,
+    overloads,
+    overriding,
+    projects,
+    usings,
+)
+from waybook.languages.csharp.extensions import Bound
 from waybook.languages.csharp.operators import OPERATORS
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Call, Flag, Interface, Kind
@@ -33,6 +43,9 @@ class CSharpRules(Rules):
     def find_module(self, program: Program, importer: Unit, spec: str) -> Symbol | None:
         return usings.find(program, importer, spec)
 
+    def reachable(self, program: Program, symbols: Sequence[Symbol], viewer: Unit) -> Sequence[Symbol]:
+        return projects.preferred(program, symbols, viewer)
+
     def undeclared(self, evaluator: Evaluator, name: str, viewer: Unit) -> Sequence[Symbol]:
         """Code that compiles has no unknown names: what the repository does not declare is external."""
         found = () if viewer.external else usings.project_wide(evaluator, name, viewer)
@@ -46,7 +59,7 @@ class CSharpRules(Rules):
     ) -> Value:
         return access.member(evaluator, base, name, scope, types, seen)
 
-    def callee(self, evaluator: Evaluator, call: Call, args: Arguments, scope: Symbol) -> access.Bound:
+    def callee(self, evaluator: Evaluator, call: Call, args: Arguments, scope: Symbol) -> Bound:
         return access.callee(evaluator, call, args, scope)
 
     def choose_overloads(
@@ -56,7 +69,7 @@ class CSharpRules(Rules):
         if not function.symbols[0].flags & Flag.CONSTRUCTOR:
             return function.symbols
         if found := overloads.fits(evaluator, function.symbols, args, bindings):
-            return overloads.best(found).symbols
+            return overloads.best(evaluator, found).symbols
         return [symbol for symbol in function.symbols if overloads.takes(evaluator, symbol, args)]
 
     def bind_call(self, evaluator: Evaluator, function: Symbol, args: Arguments, known: Bindings) -> Bindings:

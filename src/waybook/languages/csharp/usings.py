@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import posixpath
-import re
 from collections.abc import Sequence
 from typing import Final
 
+from waybook.languages.csharp import projects
 from waybook.languages.csharp.names import GLOBAL_USINGS
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import WILDCARD, Flag, Kind
@@ -15,10 +14,6 @@ from waybook.resolve.symbols import CLASSES, MODULES, Symbol, Unit
 
 FILE_LEVEL: Final = 1000  # of what a file's own usings, its project's and the library bring in
 OTHER_BUILD_LEVEL: Final = 2000
-_XML_COMMENT: Final = re.compile(r"<!--.*?-->", re.DOTALL)
-_PROJECT_USING: Final = re.compile(
-    r"""<Using\b(?![^<>]*\bAlias\s*=)[^<>]*?\bInclude\s*=\s*["']([\w.]+)["']"""
-)
 
 
 def find(program: Program, importer: Unit, spec: str) -> Symbol | None:
@@ -41,21 +36,6 @@ def _walk(program: Program, scope: Symbol, path: Sequence[str]) -> Symbol | None
     return scope
 
 
-def _project_files(program: Program) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for path in program.files_named("*.csproj"):
-        found.setdefault(posixpath.dirname(path), []).append(path)
-    return found
-
-
-def _project(program: Program, unit: Unit) -> list[str]:
-    """The project files of the nearest folder that has any."""
-    projects, folder = program.memo.get(_project_files, program) or {}, posixpath.dirname(unit.path)
-    while folder and folder not in projects:
-        folder = posixpath.dirname(folder)
-    return projects.get(folder, [])
-
-
 def _global_usings(evaluator: Evaluator, viewer: Unit, name: str) -> list[Symbol]:
     """Those of the viewer's project, and those of no project, which build files share among many."""
     program = evaluator.program
@@ -64,8 +44,8 @@ def _global_usings(evaluator: Evaluator, viewer: Unit, name: str) -> list[Symbol
     listed = [
         s for holder in viewer.root.members.get(GLOBAL_USINGS, ()) for s in holder.members.get(name, ())
     ]
-    own = _project(program, viewer) if listed else []
-    return [using for using in listed if not own or _project(program, using.unit) in (own, [])]
+    own = projects.project_of(program, viewer) if listed else ()
+    return [using for using in listed if not own or projects.project_of(program, using.unit) in (own, ())]
 
 
 def _opened_by(evaluator: Evaluator, using: Symbol) -> Sequence[Symbol]:
@@ -77,9 +57,8 @@ def _opened_in_project(evaluator: Evaluator, viewer: Unit) -> list[Symbol]:
     opened = [
         s for using in _global_usings(evaluator, viewer, WILDCARD) for s in _opened_by(evaluator, using)
     ]
-    for path in _project(program, viewer):
-        for name in _PROJECT_USING.findall(_XML_COMMENT.sub("", program.manifest(path) or "")):
-            opened += filter(None, [_walk(program, viewer.root, name.split("."))])
+    for name in projects.usings(program, projects.project_of(program, viewer)):
+        opened += filter(None, [_walk(program, viewer.root, name.split("."))])
     return opened
 
 

@@ -1,0 +1,66 @@
+"""Which project a file is in, and what the project's file says: its references and its usings."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Sequence
+from typing import Final
+
+from waybook.resolve.facts import Kind
+from waybook.resolve.program import Program
+from waybook.resolve.symbols import Symbol, Unit
+
+_COMMENT: Final = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_INCLUDE: Final = r"""\b(?![^<>]*\bAlias\s*=)[^<>]*?\bInclude\s*=\s*["']([^"'<>]+)["']"""
+_USING: Final = re.compile(f"<Using{_INCLUDE}")
+_REFERENCE: Final = re.compile(f"<ProjectReference{_INCLUDE}")
+
+Project = tuple[str, ...]  # the project files of one folder; none, for a file outside any project
+
+
+def _by_folder(program: Program) -> dict[str, Project]:
+    found: dict[str, Project] = {}
+    for path in program.files_named("*.csproj"):
+        found[posixpath.dirname(path)] = (*found.get(posixpath.dirname(path), ()), path)
+    return found
+
+
+def project_of(program: Program, unit: Unit) -> Project:
+    projects, folder = program.memo.get(_by_folder, program) or {}, posixpath.dirname(unit.path)
+    while folder and folder not in projects:
+        folder = posixpath.dirname(folder)
+    return projects.get(folder, ())
+
+
+def _items(program: Program, path: str, item: re.Pattern[str]) -> list[str]:
+    return item.findall(_COMMENT.sub("", program.manifest(path) or ""))
+
+
+def usings(program: Program, project: Project) -> list[str]:
+    return [name for path in project for name in _items(program, path, _USING)]
+
+
+def _referenced(program: Program, project: Project) -> set[str]:
+    """The project files that `project` refers to, directly or not."""
+    found, pending = set(project), list(project)
+    while pending:
+        path = pending.pop()
+        for written in _items(program, path, _REFERENCE):
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(path), written.replace("\\", "/")))
+            if target not in found:
+                found.add(target)
+                pending.append(target)
+    return found
+
+
+def preferred(program: Program, symbols: Sequence[Symbol], viewer: Unit) -> Sequence[Symbol]:
+    """Of namesakes, those in the viewer's project, or else in one that it refers to, or else all."""
+    own = project_of(program, viewer)
+    if not own or any(symbol.kind is Kind.NAMESPACE for symbol in symbols):
+        return symbols
+    homes = {symbol: project_of(program, symbol.unit) for symbol in symbols}
+    if inside := [symbol for symbol in symbols if homes[symbol] == own]:
+        return inside
+    referenced = program.memo.get(_referenced, program, own) or set()
+    return [symbol for symbol in symbols if not referenced.isdisjoint(homes[symbol])] or symbols

@@ -114,7 +114,9 @@ def test_types_fields_and_attributes_are_referenced(book):
     assert "Model.cs:AuditedAttribute" in targets(book, "Store.cs:Store", "references")
 
 
-def test_a_using_of_a_type_imports_its_file(book):
+def test_a_file_imports_the_files_whose_types_it_names(book):
+    assert targets(book, "Store.cs", "imports") == {"Model.cs"}
+    assert targets(book, "Model.cs", "imports") == set()
     assert targets(book, "StoreParts.cs", "imports") == {"Model.cs"}
 
 
@@ -150,3 +152,7 @@ def test_tiers_say_what_an_edge_rests_on(project):
 def test_long_chains_are_read_whole(body):
     facts = lower(f"class A {{ void M() {{ {body} }} }}".encode(), ".cs")
     assert not facts.problem and len(facts.body.steps) >= 1500
+
+
+def test_a_generic_name_can_be_typed_with_its_parameters(book):
+    assert book.code_entity("Store<T>.Trim").id == "StoreParts.cs:Store.Trim"

@@ -8,8 +8,8 @@ from typing import Final, NamedTuple
 
 # Comments and strings are matched only so that a `#` inside one is passed over.
 _DIRECTIVE: Final = re.compile(
-    rb"""^[ \t]*\#[ \t]*(?P<word>[a-z]+|[!:])(?P<rest>.*) | //.* | /\*(?s:.*?)\*/
-    | (?P<quotes>"{3,})(?s:.*?)(?P=quotes) | @\$?"(?:[^"]|"")*+"
+    rb"""^[ \t]*\#[ \t]*(?P<word>[a-z]+|[!:])(?P<rest>.*) | //.* | /\*(?s:.*?)(?:\*/|\Z)
+    | (?P<quotes>"{3,})(?s:.*?)(?:(?P=quotes)|\Z) | @\$?"(?:[^"]|"")*+"
     | "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)'""",
     re.MULTILINE | re.VERBOSE,
 )

@@ -150,7 +150,7 @@ def _unseen_cost(evaluator: Evaluator, arg: Instance, param: Instance) -> float:
     if param.cls.flags & SEALED:
         return _UNLIKELY + 1 if library.is_undescribed(arg.cls) and number_rank(param) else MISMATCH
     # `FileStream` is a `Stream`, and `ServiceCollection` an `IServiceCollection`.
-    stem = wanted[1:] if wanted[:1] == "I" and wanted[1:2].isupper() else wanted
+    stem = wanted[1:] if param.cls.kind is Kind.INTERFACE else wanted
     if any(as_written(cls.name).endswith(stem) for cls in vague):
         return _USER_DEFINED
     if vague:

@@ -27,12 +27,15 @@ from waybook.resolve.facts import (
     Name,
     Op,
     Role,
+    Slot,
+    Step,
     Super,
     Typed,
     dotted,
 )
 
 _KINDS: Final = {"interface_declaration": Kind.INTERFACE, "enum_declaration": Kind.ENUM}
+_NESTED: Final = ("class_declaration", "interface_declaration", "record_declaration", "struct_declaration")
 _BYTE_ORDER_MARK: Final = b"\xef\xbb\xbf"
 
 
@@ -40,6 +43,7 @@ def lower(source: bytes, suffix: str) -> Facts:
     parsed = parse(source.removeprefix(_BYTE_ORDER_MARK))
     lowering = _FileLowering(parsed.source, parsed.unusual)
     lowering.visit_children(parsed.root)
+    lowering.import_named_types()
     return lowering.facts("csharp", parsed.problem)
 
 
@@ -48,6 +52,25 @@ class _FileLowering(MemberLowering):
         super().__init__(source, unusual)
         self._namespace: list[str] = []
         self._global_usings = 0
+
+    def import_named_types(self) -> None:
+        """A using opens a namespace, which is no file: a file imports those whose types it names."""
+        named = [(step.owner, step.line, step.expr) for step in self.steps if step.role is Role.TYPE]
+        for index, definition in enumerate(self.defs):
+            bases = (base.target for base in definition.bases if type(base) is Typed and base.target)
+            named += [(index, self.spans[index].line_start, base) for base in bases]
+        for step in self.steps:
+            access = step.expr.callee if type(step.expr) is Call else step.expr
+            base = access.base if type(access) is Member else None
+            base = self.steps[base.index].expr if type(base) is Slot else base
+            if type(base) is Name and base.name[:1].isupper():
+                named.append((step.owner, step.line, base))
+        lines: dict[tuple[int, Expr], int] = {}
+        for owner, line, name in sorted(named, key=lambda each: each[1]):
+            while self.defs[owner].kind not in (Kind.FILE, Kind.NAMESPACE):
+                owner = self.defs[owner].parent
+            lines.setdefault((owner, name), line)
+        self.steps += [Step(owner, line, Role.IMPORT, name) for (owner, name), line in lines.items()]
 
     def on_ERROR(self, node: Node) -> Expr | None:
         """Loose names in text that did not parse mean nothing."""
@@ -101,19 +124,27 @@ class _FileLowering(MemberLowering):
         if has_token(node, "struct") or node.type == "enum_declaration":
             flags |= names.VALUE_TYPE | names.SEALED
         definition = Def(_KINDS.get(node.type, Kind.CLASS), self._type_name(head), self.owner, flags)
-        saved = self.events, self.extended
+        saved = self.events, self.extended, self.nested
         self.events, self.extended = self._member_names(body, "event_field_declaration"), None
         with self.inside(self.declare(definition, node, body), {}):
             self.type_parameters(node)
+            self._note_nested(head, body)
             arguments = self._bases(definition, head.parts.get("base_list"))
             if "parameter_list" in head.parts:
                 self._primary_constructor(head, arguments)
             self.visit(body)
-        self.events, self.extended = saved
+        self.events, self.extended, self.nested = saved
         return None
 
     on_struct_declaration = on_record_declaration = on_class_declaration
     on_interface_declaration = on_enum_declaration = on_class_declaration
+
+    def _note_nested(self, head: Heading, body: Node | None) -> None:
+        own = tuple(
+            Typed(Name(self.name_of(param))) for param in operands(head.parts.get("type_parameter_list"))
+        )
+        if args := own or self.nested.get(self.name_of(head.node), ()):
+            self.nested = self.nested | dict.fromkeys(self._member_names(body, *_NESTED), args)
 
     def _member_names(self, body: Node | None, *kinds: str) -> set[str]:
         found: set[str] = set()

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from typing import Final
 
 from waybook.languages.csharp import inference, library, names, overloads, usings
 from waybook.resolve.evaluator import Evaluator
@@ -28,8 +26,6 @@ from waybook.resolve.values import (
     substitute,
     weaken,
 )
-
-_INTERFACE_NAME: Final = re.compile(r"I[A-Z][a-z]")
 
 Bound = tuple[Value, Arguments]  # a callee, and the arguments as it takes them
 
@@ -97,9 +93,7 @@ def _is_surely_extended(evaluator: Evaluator, symbol: Symbol, receiver: Value) -
     cls = wanted[0].cls
     # An external class may have gained the method itself, which then wins.
     is_settled = not cls.unit.external or cls.kind is Kind.INTERFACE or cls.flags & names.SEALED
-    return bool(is_settled or _INTERFACE_NAME.match(cls.name)) and bool(
-        library.view(evaluator, receiver, cls)
-    )
+    return bool(is_settled) and bool(library.view(evaluator, receiver, cls))
 
 
 def _may_extend(evaluator: Evaluator, symbol: Symbol, base: Value) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
 from importlib.resources import files
 from typing import Final
@@ -18,6 +19,7 @@ from waybook.resolve.values import ClassOf, Instance, Shape, Signature, SuperOf,
 
 _OUTSIDE: Final = "<outside>"  # the prelude's variable that every undeclared name means
 _UNDESCRIBED: Final = Flag.OWN << 16
+_INTERFACE_NAME: Final = re.compile(r"I[A-Z][a-z]")
 _KEYWORDS: Final = dict(
     pair.split(":")
     for pair in """Boolean:bool Byte:byte SByte:sbyte Char:char Int16:short UInt16:ushort Int32:int
@@ -56,7 +58,8 @@ def instance(evaluator: Evaluator, rules: Rules, name: str, *args: Value) -> Ins
 @cache
 def undescribed(rules: Rules, name: str) -> Symbol:
     """A class of which only the name is known. That is enough to tell overloads and extensions apart."""
-    interface = Interface("", [Def(Kind.FILE, "", 0), Def(Kind.CLASS, name, 0, _UNDESCRIBED)], [])
+    kind = Kind.INTERFACE if _INTERFACE_NAME.match(name) else Kind.CLASS
+    interface = Interface("", [Def(Kind.FILE, "", 0), Def(kind, name, 0, _UNDESCRIBED)], [])
     return Unit("", interface, rules, external=True).symbols[1]
 
 

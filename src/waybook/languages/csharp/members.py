@@ -12,7 +12,7 @@ from tree_sitter import Node
 from waybook.languages.csharp import names
 from waybook.languages.csharp.statements import StatementLowering
 from waybook.languages.csharp.types import NOTHING, UNKNOWN, terms, unnamed
-from waybook.languages.lowering import Locals, comment_summary, first_operand, has_token, operands, summary
+from waybook.languages.lowering import MAX_SIGNATURE, Locals, comment_summary, first_operand, has_token, operands, summary
 from waybook.resolve.facts import (
     CONSTRUCTOR,
     Builtin,
@@ -94,7 +94,7 @@ class MemberLowering(StatementLowering):
         start = next(
             (child for child in node.children if child.type not in ("attribute_list", "comment")), node
         )
-        end = min(body.start_byte if body else node.end_byte, start.start_byte + 2000)
+        end = min(body.start_byte if body else node.end_byte, start.start_byte + 8 * MAX_SIGNATURE)
         signature = self.heading_between(start.start_byte, end)
         index = self.define(definition, node, signature, self._description(node))
         with self.inside(index, {}):

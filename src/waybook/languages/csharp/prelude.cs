@@ -111,6 +111,8 @@ namespace __Library {
     interface IEquatable<T> { bool Equals(T other); }
     interface IComparer<T> { int Compare(T a, T b); }
     interface IEqualityComparer<T> { bool Equals(T a, T b); int GetHashCode(T a); }
+    class Comparer<T> : IComparer<T> { Comparer<T> Default; }
+    class EqualityComparer<T> : IEqualityComparer<T> { EqualityComparer<T> Default; }
     interface IEnumerator { object Current; bool MoveNext(); void Reset(); }
     interface IEnumerator<T> : IEnumerator, IDisposable { T Current; }
     interface IEnumerable { IEnumerator GetEnumerator(); }
@@ -424,6 +426,7 @@ namespace __Library {
         IEnumerable<T> OfType<T>(this IEnumerable s);
         V GetValueOrDefault<K, V>(this IReadOnlyDictionary<K, V> d, K key, object o = null);
         Span<T> AsSpan<T>(this T[] a, int i = 0, int n = 0);
+        Memory<T> AsMemory<T>(this T[] a, int i = 0, int n = 0);
         ReadOnlySpan<char> AsSpan(this string s, int i = 0, int n = 0);
         IEnumerable<T> Empty<T>();
         IEnumerable<T> Repeat<T>(T item, int n);

@@ -23,7 +23,7 @@ from waybook.resolve.members import Seen
 from waybook.resolve.overloads import Arguments
 from waybook.resolve.program import Program
 from waybook.resolve.rules import Rules
-from waybook.resolve.symbols import Symbol, Unit
+from waybook.resolve.symbols import CLASSES, Symbol, Unit
 from waybook.resolve.values import Bindings, ClassOf, Function, Instance, Value, Var
 
 
@@ -91,6 +91,11 @@ class CSharpRules(Rules):
         last = {ancestor.cls: position for position, ancestor in enumerate(ancestors)}
         distinct = super().linearise(lineages)
         return sorted(distinct, key=lambda each: last[each.cls] + 1 if each.cls.kind is Kind.INTERFACE else 0)
+
+    def implicit_type_params(self, evaluator: Evaluator, cls: Symbol) -> Sequence[Value]:
+        """A nested type shares those of the type around it."""
+        outer = evaluator.scopes.owner(cls)
+        return evaluator.classes.type_params(outer) if outer and outer.kind in CLASSES else ()
 
     def same_signature(self, evaluator: Evaluator, first: Symbol, second: Symbol) -> bool:
         holder = overriding.as_seen_from(evaluator, evaluator.scopes.owner(first), second)

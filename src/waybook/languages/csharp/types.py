@@ -49,6 +49,8 @@ class TypeLowering(Lowering):
     def __init__(self, source: bytes) -> None:
         super().__init__(source)
         self.type_params: dict[tuple[int, str], Def] = {}  # by owner and name
+        # A type nested in a generic one has that one's type arguments, which its name does not show.
+        self.nested: dict[str, tuple[Expr | None, ...]] = {}
 
     def identifier(self, node: Node | None) -> str:
         return self.text(node).removeprefix("@")
@@ -110,10 +112,11 @@ class TypeLowering(Lowering):
             return None, ()
         if node.type in ("identifier", "generic_name"):
             name, args = self.simple_name(node)
-            return Name(generic(name, len(args))), args
+            return Name(generic(name, len(args))), args or self.nested.get(name, ())
         if node.type not in ("qualified_name", "alias_qualified_name", "member_access_expression"):
             return None, ()
         name, args = self.simple_name(node.child_by_field_name("name"))
         first = node.named_children[0]
         is_global = node.type == "alias_qualified_name" and self.text(first) == "global"
-        return Member(Import("") if is_global else self.type_name(first)[0], generic(name, len(args))), args
+        outer, outer_args = (Import(""), ()) if is_global else self.type_name(first)
+        return Member(outer, generic(name, len(args))), args or outer_args

@@ -225,7 +225,9 @@ def stand_ins(evaluator: Evaluator, call: Call, scope: Symbol) -> Sequence[Symbo
     expr = call.callee
     if type(expr) is Member and expr.name != CONSTRUCTOR:
         receiver = concrete(evaluator.evaluate(expr.base, scope))
-    elif type(expr) is Name and all(s.unit.external for s in evaluator.scopes.lookup(expr.name, scope, False)[0]):
+    elif type(expr) is Name and all(
+        s.unit.external for s in evaluator.scopes.lookup(expr.name, scope, False)[0]
+    ):
         receiver = concrete(evaluator.receiver(scope))
     else:
         return ()

@@ -12,7 +12,15 @@ from tree_sitter import Node
 from waybook.languages.csharp import names
 from waybook.languages.csharp.statements import StatementLowering
 from waybook.languages.csharp.types import NOTHING, UNKNOWN, terms, unnamed
-from waybook.languages.lowering import MAX_SIGNATURE, Locals, comment_summary, first_operand, has_token, operands, summary
+from waybook.languages.lowering import (
+    MAX_SIGNATURE,
+    Locals,
+    comment_summary,
+    first_operand,
+    has_token,
+    operands,
+    summary,
+)
 from waybook.resolve.facts import (
     CONSTRUCTOR,
     Builtin,
@@ -274,7 +282,7 @@ class MemberLowering(StatementLowering):
         for declarator in operands(declaration)[1:]:
             assert declaration is not None
             parts, definition = terms(declarator), Def(Kind.VARIABLE, self.name_of(declarator), self.owner)
-            initial = parts[-1] if has_token(declarator, "=") else None
+            initial = parts[-1] if len(parts) > 1 and has_token(declarator, "=") else None
             with self.inside(self.declare(definition, node, initial), {}):
                 definition.flags, definition.type = head.flags, self.type_field(declaration) or UNKNOWN
                 self.escape(self.value(initial, definition.type), declarator)

@@ -75,7 +75,7 @@ def _own_member(
     if library.is_nullable(base) and name in ("Value", "HasValue", "GetValueOrDefault"):
         base = library.instance(evaluator, rules, "__Nullable", library.plain(base))
     if type(base) is Var:
-        base = _with_own_bounds(base)
+        base = _with_own_bounds(overriding.with_inherited_bound(evaluator, base))
     found = evaluator.members.of(base, name, scope, types, seen)
     if found is EXTERNAL and name in _TELLING_NAMES:
         return weaken(library.instance(evaluator, rules, _TELLING_NAMES[name]))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from waybook.languages.csharp import library
 from waybook.languages.csharp.names import QUALIFIED
 from waybook.resolve.evaluator import Evaluator
@@ -130,6 +132,22 @@ def handlers(evaluator: Evaluator, method: Symbol, cls: Symbol) -> list[Symbol]:
             declared = (s for s in evaluator.classes.declared(base.cls, method.name) if s not in found)
             found += [s for s in declared if same_parameters(evaluator, method, s, base)]
     return found
+
+
+def with_inherited_bound(evaluator: Evaluator, param: Var) -> Var:
+    """An override may not repeat the constraints of the method that it overrides."""
+    method = param.key.parent if param.bound is None and isinstance(param.key, Symbol) else None
+    if method is None or not method.flags & Flag.OVERRIDE or not (owner := evaluator.scopes.owner(method)):
+        return param
+    for base in evaluator.definitions.overridden(method, owner):
+        holder = as_seen_from(evaluator, owner, base)
+        for own, theirs in zip(*map(evaluator.classes.type_params, (method, base)), strict=False):
+            if type(own) is Var and type(theirs) is Var and own.key is param.key and theirs.bound is not None:
+                return replace(
+                    param,
+                    bound=substitute(theirs.bound, evaluator.classes.bindings(holder) if holder else {}),
+                )
+    return param
 
 
 def introduced_at(evaluator: Evaluator, method: Symbol, cls: Symbol) -> int:

@@ -173,6 +173,7 @@ namespace __Library {
     class Stack<T> : IReadOnlyCollection<T> {
         void Push(T item); T Pop(); T Peek(); bool TryPop(out T item); bool TryPeek(out T item);
     }
+    class PriorityQueue<T, P> { T Dequeue(); T Peek(); bool TryDequeue(out T item, out P priority); }
     class ConcurrentQueue<T> : Queue<T> { }
     class ConcurrentStack<T> : Stack<T> { }
     class LinkedListNode<T> { T Value; LinkedListNode<T> Next, Previous; }
@@ -227,8 +228,16 @@ namespace __Library {
         Task Run(Action f, object token = null); Task Run(Func<Task> f, object token = null);
         Task<T> Run<T>(Func<T> f, object token = null); Task<T> Run<T>(Func<Task<T>> f, object token = null);
         Task<T[]> WhenAll<T>(IEnumerable<Task<T>> tasks); Task<T[]> WhenAll<T>(params Task<T>[] tasks);
-        Task Delay(params object[] _);
+        Task<Task<T>> WhenAny<T>(IEnumerable<Task<T>> tasks);
+        Task<Task<T>> WhenAny<T>(params Task<T>[] tasks); Task Delay(params object[] _); TaskFactory Factory;
     }
+    class TaskFactory { Task<T> StartNew<T>(Func<T> f, params object[] options); }
+    class Channel<T> { ChannelReader<T> Reader; }
+    class ChannelReader<T> {
+        ValueTask<T> ReadAsync(params object[] _); IAsyncEnumerable<T> ReadAllAsync(params object[] _);
+        bool TryRead(out T item);
+    }
+    class Volatile { T Read<T>(ref T place); }
     class Task<T> : Task {
         T Result; Task<T> ConfigureAwait(object o); TaskAwaiter<T> GetAwaiter();
         Task<T> WaitAsync(params object[] _); Task<R> ContinueWith<R>(Func<Task<T>, R> f);
@@ -408,6 +417,8 @@ namespace __Library {
         IEnumerable<R> Zip<T, U, R>(this IEnumerable<T> s, IEnumerable<U> u, Func<T, U, R> f);
         IEnumerable<(T First, U Second)> Zip<T, U>(this IEnumerable<T> s, IEnumerable<U> u);
         IEnumerable<T[]> Chunk<T>(this IEnumerable<T> s, int n);
+        IEnumerable<(int Index, T Item)> Index<T>(this IEnumerable<T> s);
+        IEnumerable<R> GroupBy<T, K, R>(this IEnumerable<T> s, Func<T, K> f, Func<K, IEnumerable<T>, R> g);
         List<T> ToList<T>(this IEnumerable<T> s);
         T[] ToArray<T>(this IEnumerable<T> s);
         HashSet<T> ToHashSet<T>(this IEnumerable<T> s, object o = null);

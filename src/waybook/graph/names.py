@@ -73,7 +73,7 @@ class Names:
         found = found or self._named(text, None) or self._overload(text) or self._in_package(text)
         if not found and "/" in text and "operator" not in text:
             raise self._no_file(text)
-        return found or self._module(text)
+        return found or self._in_crate(text) or self._module(text)
 
     def _overload(self, text: str) -> list[Stored]:
         """`Store.save(int, String)`: the one whose id ends in those parameters."""
@@ -92,6 +92,15 @@ class Names:
         placed = [(stored, f"/{posixpath.dirname(stored.entity.file_path)}") for stored in named]
         found = [stored for stored, folder in placed if wanted.endswith(folder) or folder.endswith(wanted)]
         return found or [stored for stored, folder in placed if folder == "/" and "." in path]
+
+    def _in_crate(self, text: str) -> list[Stored]:
+        """`crate::cart::total`, `shop::cart::total` or `total!`: no folder need have the crate's name."""
+        if text.endswith("!"):
+            return [stored for stored in self._named(text[:-1], None) if stored.entity.type == "macro"]
+        crate, _, rest = text.partition("::")
+        is_own = crate == "crate" or self._root.name.replace("-", "_").startswith(crate)
+        named = self._named(rest, None) if crate.islower() and (is_own or "::" in rest) and rest else []
+        return [stored for stored in named if stored.entity.language == "rust"]
 
     def _inside(self, path: str, base: Path) -> str | None:
         try:
@@ -165,7 +174,10 @@ class Names:
         return []
 
     def _module(self, text: str) -> list[Stored]:
-        """`shop.cart`, for `shop/cart.py`."""
+        """`shop.cart`, for `shop/cart.py`; `shop::cart`, for `shop/cart.rs`."""
+        if "::" in text:
+            path = text.removeprefix("crate::").replace("::", "/")
+            return self._files(f"{path}.rs") or self._files(f"{path}/mod.rs")
         path = text.replace(".", "/")
         return self._files(f"{path}.py") or self._files(f"{path}/__init__.py")
 

@@ -36,6 +36,8 @@ def is_qualified_by(entity: Entity, qualifiers: Sequence[str], fold: bool = Fals
     wanted = [part.casefold() if fold else part for part in qualifiers if part]
     owners = name_parts(entity.qualified_name)[:-1]
     module = entity.file_path.rpartition(".")[0].removesuffix("/__init__").split("/")
+    if entity.language == "rust":
+        module = [part.replace("-", "_") for part in module]
     if fold:
         owners, module = [part.casefold() for part in owners], [part.casefold() for part in module]
     if len(wanted) <= len(owners):

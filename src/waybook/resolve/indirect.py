@@ -69,6 +69,8 @@ def _hooks(evaluator: Evaluator, cls: Symbol) -> tuple[tuple[Symbol, bool], ...]
 def _named(evaluator: Evaluator, rules: Rules, name: str, as_method: bool) -> Symbols:
     found: dict[Symbol, None] = {}
     for symbol in evaluator.program.functions(rules, name):
+        if not symbol.can_be_entity:
+            continue  # no edge can end there, so it is no rival to the others
         is_free = not symbol.is_member and symbol.parent is not None and symbol.parent.kind in MODULES
         if symbol.is_member if as_method else is_free and not symbol.flags & (Flag.FILE_LOCAL | Flag.PRIVATE):
             found.update(dict.fromkeys(evaluator.definitions.of(symbol)))

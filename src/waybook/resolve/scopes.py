@@ -97,16 +97,19 @@ class Scopes:
         self._memo.note(WILDCARD)
         openings: Sequence[Symbol] = scope.members.get(WILDCARD, ())
         openings = self._seen(openings, viewer) if viewer.rules.shared_scope else openings
+        twins: list[Symbol] = []  # what the openings of different builds give
         for opening in reversed([*openings, *own.get(WILDCARD, ())]):
-            if opening.flags & hidden:
+            if opening.flags & hidden or (twins and not opening.flags & Flag.OTHER_BUILD):
                 continue
             for opened in self._memo.get(self._target, opening, True) or ():
                 if opened.members is scope.members:
                     continue
                 left_out = 0 if viewer.rules.sees_inside(self._evaluator, scope, opened) else Flag.NO_WILDCARD
                 if taken := self._memo.get(self._through_wildcard, opened, name, viewer, types, left_out):
-                    return taken
-        return ()
+                    if not opening.flags & Flag.OTHER_BUILD or viewer.rules.shared_scope:
+                        return taken
+                    twins += taken
+        return tuple(dict.fromkeys([s for s in twins if s.kind is not Kind.ALIAS] or twins))
 
     def _through_wildcard(self, module: Symbol, name: str, viewer: Unit, types: bool, hidden: int) -> Symbols:
         self._memo.note(name)

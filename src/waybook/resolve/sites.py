@@ -293,11 +293,12 @@ class SiteLinker:
     def _import(self, expr: Expr) -> Value:
         """`module.name` imports the module, unless the name is itself one. In a package, the name's file."""
         scopes, program = self._evaluator.scopes, self._evaluator.program
-        found = list(scopes.denote(expr, self._scope, False))
+        types = self._unit.rules.separate_types  # then a module is no value
+        found = list(scopes.denote(expr, self._scope, types))
         if self._unit.package is None:
             found = [symbol for symbol in found if symbol.kind is Kind.FILE]
             if not found and type(expr) is Member:
-                found = list(scopes.denote(expr.base, self._scope, False))
+                found = list(scopes.denote(expr.base, self._scope, types))
         for symbol in found:
             is_package = self._unit.package is not None and symbol.kind is Kind.FILE and symbol.unit.external
             for unit in program.package_units(symbol) if is_package else [symbol.unit] * symbol.can_be_entity:

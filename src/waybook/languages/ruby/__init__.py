@@ -1,0 +1,10 @@
+"""Ruby."""
+
+from __future__ import annotations
+
+from waybook.languages.ruby.files import lower
+from waybook.languages.ruby.rules import RubyRules
+
+RULES = RubyRules()
+
+__all__ = ["RULES", "lower"]

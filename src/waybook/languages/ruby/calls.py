@@ -1,0 +1,238 @@
+"""Ruby's calls, with their arguments and blocks."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from typing import Final
+
+from tree_sitter import Node
+
+from waybook.languages.lowering import either
+from waybook.languages.ruby.flow import Flow
+from waybook.languages.ruby.places import Place, parts
+from waybook.languages.ruby.signatures import read_type
+from waybook.languages.ruby.vocabulary import BLOCK, HOST_CLASS, MAIN, SELF, SELF_CLASS, YIELDED, method_name
+from waybook.resolve.facts import NULL, Builtin, Call, Expr, Func, Member, Op, Role, Super
+
+_SENDS: Final = frozenset({"send", "__send__", "public_send", "try", "try!"})
+_METHOD_OBJECTS: Final = frozenset({"method", "public_method", "to_enum", "enum_for"})
+_FILLERS: Final = frozenset({"push", "append", "unshift", "prepend", "add"})
+_SPLATS: Final = ("splat_argument", "hash_splat_argument", "forward_argument")
+_LOOPS: Final = frozenset({"each", "each_with_index", "map"})
+_IMPLICIT_PARAMETER: Final = re.compile(rb"\b(?:_1|it)\b")
+_SHORT_BLOCK: Final = 400  # bytes within which a block uses its implicit parameter, if at all
+
+
+@dataclass(slots=True)
+class Site:
+    """A call whose receiver is lowered, and whose arguments are not yet."""
+
+    node: Node
+    name: str
+    at: Node  # its name, whose line is the call's
+    receiver: Expr | None
+    written_receiver: Node | None
+    arguments: list[Node]
+    block: Node | None
+
+
+class Calls(Flow):
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self.yields: list[tuple[Expr | None, ...]] = []
+        self.block_parameter = ""
+
+    def expand(self, site: Site) -> Expr | None:
+        """Lower a call that may be a macro."""
+        return self.call(site)
+
+    def bare_call(self, name: str, node: Node) -> Expr | None:
+        return self.expand(Site(node, name, node, self.place.receiver, None, [], None))
+
+    def on_call(self, node: Node) -> Expr | None:
+        written, method = node.child_by_field_name("receiver"), node.child_by_field_name("method")
+        listed, block = node.child_by_field_name("arguments"), node.child_by_field_name("block")
+        name = self.text(method) or "call"
+        if written is not None and name in ("let", "cast", "must", "unsafe") and self.text(written) == "T":
+            return self._sorbet_cast(parts(listed))
+        receiver = self.visit(written) if written else self.place.receiver
+        site = Site(node, name, method or node, receiver, written, parts(listed), block)
+        if method is not None and method.type == "super" and written is None:
+            return (
+                self.call(replace(site, name=self.place.method, receiver=Super()))
+                if self.place.method
+                else None
+            )
+        if name in _SENDS and site.arguments and (sent := self.word(site.arguments[0])):
+            site.name, site.arguments = sent, site.arguments[1:]
+        if listed is not None and listed.end_point[0] != listed.start_point[0]:
+            self.visit_all([child for child in listed.named_children if child.type == "heredoc_body"])
+        return self._reflective(site) or self.expand(site)
+
+    def on_super(self, node: Node) -> Expr | None:
+        return self.send(Super(), self.place.method, (), node) if self.place.method else None
+
+    def _sorbet_cast(self, arguments: list[Node]) -> Expr | None:
+        value = self.visit(arguments[0]) if arguments else None
+        return (read_type(self.text(arguments[1])) if len(arguments) > 1 else None) or value
+
+    def _reflective(self, site: Site) -> Expr | None:
+        """The value of a call that is about the receiver's class or methods."""
+        name, arguments = site.name, site.arguments
+        if name == "class" and not arguments and site.written_receiver is not None:
+            return SELF_CLASS if site.receiver == SELF else Op("class of", (site.receiver,))
+        if name in _METHOD_OBJECTS and arguments and (wanted := self.word(arguments[0])):
+            self.visit_all([*arguments[1:], *filter(None, [site.block])])
+            method = self.emit(Role.USE, Member(site.receiver, method_name(wanted)), site.at)
+            return method if name.endswith("method") else Builtin("Enumerator")
+        if (
+            name == "call"
+            and self.block_parameter
+            and self.text(site.written_receiver) == self.block_parameter
+        ):
+            self.yields.append(tuple(map(self.visit, arguments)))
+            return YIELDED
+        return None
+
+    def on_yield(self, node: Node) -> Expr:
+        self.yields.append(tuple(self.visit(value) for listed in parts(node) for value in parts(listed)))
+        return YIELDED
+
+    def call(self, site: Site, inner: Place | None = None) -> Expr | None:
+        """An ordinary call. Its block runs in the place `inner`, if that is known."""
+        call, passed = self._arguments(site, inner)
+        if site.name in _FILLERS and len(call.args) == 1:
+            self.fill(site.written_receiver, call.args[0])
+        if site.block is not None or passed is not None:
+            call = Call(call.callee, (*call.args, Func()), (*call.keywords, BLOCK), spread=call.spread)
+            if site.block is not None:
+                block = self._block_of(site, call, inner or self._place_of_block(site))
+            else:
+                block = self._passed_block(passed, call)
+            call = Call(call.callee, (*call.args[:-1], block), call.keywords, spread=call.spread)
+        if site.name in ("raise", "fail") and site.written_receiver is None:
+            self._raise(site, call)
+            return NULL
+        return self.emit(Role.CALL, call, site.at)
+
+    def _raise(self, site: Site, call: Call) -> None:
+        self.emit(Role.CALL, call, site.at)
+        first = site.arguments[0] if site.arguments else None
+        if first is not None and self.is_constant_path(first) and not self.text(first).isupper():
+            self.send(call.args[0], "new", call.args[1:2], site.at)
+
+    def _arguments(self, site: Site, inner: Place | None) -> tuple[Call, Node | None]:
+        """The call without its block, and the argument that is passed as one."""
+        values: list[Expr | None] = []
+        keywords: list[str] = []
+        passed, spread = None, False
+        for argument in site.arguments:
+            kind = argument.type
+            if kind == "block_argument":
+                passed = next(iter(parts(argument)), None)
+            elif kind == "pair":
+                with self.at(inner if inner and _holds_lambda(argument) else self.place):
+                    values.append(self.on_pair(argument).args[1])
+                keywords.append(self.word(argument.child_by_field_name("key")))
+            elif kind in _SPLATS or spread or keywords:
+                spread = True
+                self.visit(argument)
+            elif inner is not None and kind == "lambda":
+                with self.at(inner):
+                    values.append(self.visit(argument))
+            else:
+                values.append(self.visit(argument))
+        callee = Member(site.receiver, method_name(site.name))
+        return Call(callee, tuple(values), tuple(keywords), spread=spread), passed
+
+    def _passed_block(self, passed: Node | None, call: Call) -> Expr | None:
+        if passed is None or not (name := self.word(passed)):
+            return self.visit(passed)
+        item = Op("parameter", (self.expected(call, len(call.args) - 1, passed),), 0)
+        return Func((), self.send(item, name, (), passed))
+
+    def _place_of_block(self, site: Site) -> Place:
+        if site.name in ("instance_eval", "instance_exec") and site.written_receiver is not None:
+            return replace(self.place, receiver=site.receiver, in_body=False)
+        return self.open_place() if site.written_receiver is None else self.place
+
+    def open_place(self) -> Place:
+        """A block that a class body hands to a macro may run on the class, or later on an object."""
+        if self.place.in_body and self.place.receiver in (SELF_CLASS, HOST_CLASS):
+            return replace(self.place, receiver=Op("class or object", (self.place.receiver,)))
+        return self.place
+
+    def _block_of(self, site: Site, call: Call, place: Place) -> Func:
+        assert site.block is not None
+        names = self._parameter_names(site.block)
+        is_typed = names and site.receiver is not None and site.receiver != MAIN
+        expected = self.expected(call, len(call.args) - 1, site.at) if is_typed else None
+        words = self.words(site.written_receiver) if site.name in _LOOPS and names else []
+        saved = self.word_lists
+        if words:
+            self.word_lists = saved | {names[0]: words}
+        with self.at(place):
+            block = self.block(site.block, expected)
+        self.word_lists = saved
+        return block
+
+    def _parameter_names(self, block: Node) -> list[str]:
+        listed = block.child_by_field_name("parameters")
+        if listed is not None:
+            return [self.text(parameter) for parameter in parts(listed)]
+        end = min(block.end_byte, block.start_byte + _SHORT_BLOCK)
+        found = _IMPLICIT_PARAMETER.search(self.source, block.start_byte, end)
+        return [found[0].decode()] if found else []
+
+    def block(self, node: Node, expected: Expr | None, listed: Node | None = None) -> Func:
+        """Lower a block in line. It may assign to the locals around it."""
+        before, results = self.locals, self.block_results
+        self.locals, self.block_results = dict(before), []
+        own = self._bind_block_parameters(node, listed or node.child_by_field_name("parameters"), expected)
+        body = node.child_by_field_name("body")
+        result = either([self.visit(body) if body else NULL, *self.block_results])
+        changed = {name: value for name, value in self.locals.items() if name in before and name not in own}
+        self.merge([before, before | changed], node)
+        self.block_results = results
+        return Func((), self.hold(result, node))
+
+    def _bind_block_parameters(self, block: Node, listed: Node | None, expected: Expr | None) -> set[str]:
+        outer, self.locals = self.locals, {}
+        parameters = parts(listed)
+        if listed is None:
+            for name in self._parameter_names(block):
+                first = expected and Op("parameter", (expected,), 0)
+                self.locals |= {name: first, "_2": None, "_3": None}
+        for position, parameter in enumerate(parameters):
+            taking = "parameter" if len(parameters) == 1 else "spread parameter"
+            value = expected and Op(taking, (expected,), position)
+            if name_node := parameter.child_by_field_name("name"):
+                own, self.locals = self.locals, outer | self.locals
+                default = self.visit_field(parameter, "value")
+                self.locals = own | {self.text(name_node): default and Op("inferred", (default,))}
+            else:
+                self.assign(parameter, value)
+        names = set(self.locals)
+        self.locals = outer | self.locals
+        return names
+
+    def on_lambda(self, node: Node) -> Expr | None:
+        body = node.child_by_field_name("body")
+        if body is None:
+            return None
+        returns, self.returns = self.returns, []
+        with self.at(self.open_place()):
+            block = self.block(body, None, node.child_by_field_name("parameters"))
+        own, self.returns = self.returns, returns
+        return Func((), either([block.returns, *own]))
+
+    def on_block(self, node: Node) -> Expr:
+        return self.block(node, None)
+
+    on_do_block = on_block
+
+
+def _holds_lambda(pair: Node) -> bool:
+    value = pair.child_by_field_name("value")
+    return value is not None and (value.type == "lambda" or value.child_by_field_name("block") is not None)

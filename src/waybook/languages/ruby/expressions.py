@@ -1,0 +1,283 @@
+"""Ruby's literals, variables, constants and assignments."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from tree_sitter import Node
+
+from waybook.languages.lowering import MAX_SAMPLED_ITEMS, either
+from waybook.languages.ruby.places import Places, parts
+from waybook.languages.ruby.signatures import read_type
+from waybook.languages.ruby.vocabulary import ROOT, SELF, STRING, TUPLE, method_name
+from waybook.resolve.facts import (
+    NULL,
+    Builtin,
+    Call,
+    Either,
+    Expr,
+    Member,
+    Name,
+    Op,
+    Role,
+    Slot,
+    block_scoped,
+)
+
+CONSTANTS: Final = ("constant", "scope_resolution")
+_SYMBOL: Final = Builtin("Symbol")
+_NUMBER: Final = Builtin("Numeric")
+_FIELDS: Final = ("instance_variable", "class_variable")
+_TARGET_LISTS: Final = ("left_assignment_list", "destructured_left_assignment", "destructured_parameter")
+_CONTAINERS: Final = ("Array", "Hash", "Set")
+_KEYWORDS: Final = frozenset({"__method__", "__dir__", "__FILE__", "__LINE__", "__ENCODING__"})
+
+
+class Expressions(Places):
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self._containers: dict[tuple[int, str], str] = {}  # instance variables that start as empty ones
+
+    def bare_call(self, name: str, node: Node) -> Expr | None:
+        raise NotImplementedError
+
+    def define_constant(self, target: Node, assignment: Node, value: Node | None) -> Expr | None:
+        raise NotImplementedError
+
+    def send(self, receiver: Expr | None, name: str, args: tuple[Expr | None, ...], node: Node) -> Slot:
+        return self.emit(Role.CALL, Call(Member(receiver, method_name(name)), args), node)
+
+    def on_identifier(self, node: Node) -> Expr | None:
+        return self.read_name(self.text(node), node)
+
+    def read_name(self, name: str, node: Node) -> Expr | None:
+        if name in self.locals:
+            return self.locals[name]
+        return STRING if name in _KEYWORDS else self.bare_call(name, node)
+
+    def on_self(self, node: Node) -> Expr | None:
+        return self.place.receiver
+
+    def constant(self, node: Node | None) -> Expr | None:
+        """The path that `node` spells, with no reference to it; or else its value."""
+        if node is None or node.type not in CONSTANTS:
+            return self.visit(node)
+        if node.type == "constant":
+            return Name(self.text(node))
+        scope = node.child_by_field_name("scope")
+        return Member(self.constant(scope) if scope else ROOT, self.field_text(node, "name"))
+
+    def on_constant(self, node: Node) -> Expr | None:
+        path = self.constant(node)
+        return path and self.mention(Role.TOUCH, path, node)
+
+    on_scope_resolution = on_constant
+
+    def field_name(self, written: str, on_class: bool) -> str:
+        """A class's own instance variables are not its objects'."""
+        return block_scoped(written, 1) if on_class and not written.startswith("@@") else written
+
+    def _field(self, node: Node) -> str:
+        receiver = self.place.receiver
+        on_class = type(receiver) in (Name, Member) or (type(receiver) is Op and bool(receiver.key))
+        return self.field_name(self.text(node), on_class)
+
+    def on_instance_variable(self, node: Node) -> Expr | None:
+        name = self._field(node)
+        return self.locals.get(f".{name}") or Member(self.place.receiver, name)
+
+    on_class_variable = on_instance_variable
+
+    def on_global_variable(self, node: Node) -> Expr | None:
+        name = self.text(node)
+        return Op("external") if name in ("$stdout", "$stderr", "$stdin", "$:", "$LOAD_PATH") else None
+
+    def on_string(self, node: Node) -> Expr:
+        self.visit_children(node)
+        return STRING
+
+    on_chained_string = on_subshell = on_heredoc_beginning = on_character = on_string
+
+    def on_delimited_symbol(self, node: Node) -> Expr:
+        self.visit_children(node)
+        return _SYMBOL
+
+    def on_simple_symbol(self, node: Node) -> Expr:
+        return _SYMBOL
+
+    def on_regex(self, node: Node) -> Expr:
+        self.visit_children(node)
+        return Builtin("Regexp")
+
+    def on_integer(self, node: Node) -> Expr:
+        return _NUMBER
+
+    on_float = on_rational = on_complex = on_integer
+
+    def on_nil(self, node: Node) -> Expr:
+        return NULL
+
+    on_true = on_false = on_nil  # no method of the repository's is called on these
+
+    def on_range(self, node: Node) -> Expr:
+        return Builtin("Range", (either(map(self.visit, parts(node))),))
+
+    def on_string_array(self, node: Node) -> Expr:
+        self.visit_children(node)
+        return Builtin("Array", (STRING if node.type == "string_array" else _SYMBOL,))
+
+    on_symbol_array = on_string_array
+
+    def on_array(self, node: Node) -> Expr:
+        items = parts(node)
+        values = [self.visit(item) for item in items]
+        if 1 < len(items) <= MAX_SAMPLED_ITEMS and all(item.type != "splat_argument" for item in items):
+            return Builtin(TUPLE, tuple(values))
+        return Builtin("Array", (either(values[:MAX_SAMPLED_ITEMS]),))
+
+    on_right_assignment_list = on_array
+
+    def on_splat_argument(self, node: Node) -> Expr | None:
+        spread = either(map(self.visit, parts(node)))
+        return spread and Op("element", (spread,))
+
+    def on_hash(self, node: Node) -> Expr:
+        pairs = [self.visit(item) for item in parts(node)][:MAX_SAMPLED_ITEMS]
+        known = [pair.args for pair in pairs if type(pair) is Builtin and len(pair.args) == 2]
+        return Builtin("Hash", (either(key for key, _ in known), either(value for _, value in known)))
+
+    def on_pair(self, node: Node) -> Builtin:
+        key, value = node.child_by_field_name("key"), node.child_by_field_name("value")
+        if key is not None and key.type == "hash_key_symbol":
+            return Builtin("Hash", (_SYMBOL, self.visit(value) if value else self._shorthand(key)))
+        return Builtin("Hash", (self.visit(key), self.visit(value)))
+
+    def _shorthand(self, key: Node) -> Expr | None:
+        name = self.text(key)
+        return self.mention(Role.TOUCH, Name(name), key) if name[:1].isupper() else self.read_name(name, key)
+
+    def on_element_reference(self, node: Node) -> Expr | None:
+        base = self.visit_field(node, "object")
+        keys = parts(node)[1:]
+        result = self.send(base, "[]", tuple(map(self.visit, keys)), node)
+        if len(keys) == 2 or (keys and keys[0].type == "range"):
+            return Op("slice", (base, result))
+        if len(keys) == 1 and keys[0].type == "integer" and self.text(keys[0]) in ("0", "1", "2", "3"):
+            return Op("item", (base, result), int(self.text(keys[0])))
+        return result
+
+    def on_assignment(self, node: Node) -> Expr | None:
+        target, source = node.child_by_field_name("left"), node.child_by_field_name("right")
+        if target is not None and target.type in CONSTANTS:
+            return self.define_constant(target, node, source)
+        if target is not None and target.type == "identifier":
+            self.locals.setdefault(self.text(target), NULL)  # it is a local in its own right side
+        value = self.visit(source)
+        if stated := self.trailing_type(node):
+            value = read_type(stated.strip().removeprefix("as ")) or value
+        value = self.hold(value, node)
+        self.assign(target, value)
+        return value
+
+    def on_operator_assignment(self, node: Node) -> Expr | None:
+        target, source = node.child_by_field_name("left"), node.child_by_field_name("right")
+        operator = self.field_text(node, "operator").removesuffix("=")
+        if target is None or target.type in CONSTANTS:
+            return target and self.define_constant(target, node, source)
+        if target.type == "identifier":
+            self.locals.setdefault(self.text(target), NULL)
+        before, value = self.visit(target), self.visit(source)
+        if operator not in ("||", "&&"):
+            value = self.send(before, operator, (value,), node)
+        elif target.type in _FIELDS:
+            self._store_field(target, value)
+            return Member(self.place.receiver, self._field(target))
+        else:
+            value = self.hold(either([before, value]), node)
+        if target.type in ("call", "element_reference"):
+            self._assign_through(target, value, self._receiver_of(before))
+        elif target.type not in _FIELDS:
+            self.assign(target, value)
+        return value
+
+    def _receiver_of(self, read: Expr | None) -> Expr | None:
+        """The receiver of a call that was just lowered, so that it need not be lowered again."""
+        call = self.steps[read.index].expr if type(read) is Slot else None
+        return call.callee.base if type(call) is Call and type(call.callee) is Member else None
+
+    def assign(self, target: Node | None, value: Expr | None) -> None:
+        if target is None:
+            return
+        kind = target.type
+        if kind == "identifier":
+            # `self` is fixed now: the local may be read in a block that has another.
+            is_self = value is not None and value is self.place.receiver
+            held = self.emit(Role.VALUE, value, target) if value and is_self else self.hold(value, target)
+            self.locals[self.text(target)] = held
+        elif kind in _FIELDS:
+            self._store_field(target, value)
+            if type(value) is Slot and self.steps[value.index].role is Role.CALL:
+                self.locals[f".{self._field(target)}"] = Op("assigned field", (value, self.visit(target)))
+        elif kind in _TARGET_LISTS:
+            value = self.hold(value, target)
+            for position, part in enumerate(parts(target)):
+                self.assign(part, value and Op("unpacked", (value,), position))
+        elif kind in ("rest_assignment", "splat_parameter"):
+            self.assign(next(iter(parts(target)), None), Builtin("Array"))
+        elif kind in ("call", "element_reference"):
+            holder, *keys = parts(target)
+            receiver = self.visit(holder)
+            self.visit_all(keys if kind == "element_reference" else [])
+            self._assign_through(target, value, receiver)
+        elif kind in CONSTANTS:
+            self.define_constant(target, target, None)
+
+    def _store_field(self, target: Node, value: Expr | None) -> None:
+        name = self._field(target)
+        self.locals.pop(f".{name}", None)
+        self.escape(value, target)
+        if container := self._container(value):
+            self._containers[self.place.holder, name] = container
+        if value != NULL:
+            self.define_hidden(name, value, self.place, target)
+
+    def _assign_through(self, target: Node, value: Expr | None, receiver: Expr | None) -> None:
+        if target.type == "element_reference":
+            self.send(receiver, "[]=", (None, value), target)
+            self.fill(target.child_by_field_name("object"), value)
+            return
+        method = target.child_by_field_name("method")
+        self.send(receiver, f"{self.text(method)}=", (value,), method or target)
+        if receiver == SELF and value is not None and value != NULL:
+            self.define_hidden(f"@{self.text(method)}", value, self.place, target)
+
+    def _container(self, value: Expr | None) -> str:
+        """The standard container that `value` is, if its own text says so."""
+        while type(value) is Slot:
+            value = self.steps[value.index].expr
+        if type(value) is Either:
+            return self._container(value.options[0])
+        if type(value) is Call and type(value.callee) is Member and value.callee.name == "new":
+            made = value.callee.base
+            made = self.steps[made.index].expr if type(made) is Slot else made
+            return made.name if type(made) is Name and made.name in _CONTAINERS else ""
+        return value.name if type(value) is Builtin and value.name in _CONTAINERS else ""
+
+    def fill(self, target: Node | None, item: Expr | None) -> None:
+        """Note what is put in a container, which may have started empty."""
+        if target is None or item is None or item == NULL:
+            return
+        name = self._field(target) if target.type in _FIELDS else self.text(target)
+        if target.type == "identifier" and name in self.locals:
+            if container := self._container(self.locals[name]):
+                filled = Either((self.locals[name], _holding(container, item)))
+                self.locals[name] = self.hold(filled, target)
+            return
+        name = f"@{name}" if target.type == "identifier" else name  # through its reader
+        if container := self._containers.get((self.place.holder, name), ""):
+            self.define_hidden(name, _holding(container, item), self.place, target)
+
+
+def _holding(container: str, item: Expr) -> Builtin:
+    item = Op("inferred", (item,))
+    return Builtin(container, (None, item) if container == "Hash" else (item,))

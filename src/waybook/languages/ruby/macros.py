@@ -1,0 +1,328 @@
+"""The calls that define things in Ruby itself: mixins, attributes, delegation, structs and `class_eval`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, ClassVar, Final
+
+from tree_sitter import Node
+
+from waybook.languages.ruby import signatures
+from waybook.languages.ruby.calls import Site
+from waybook.languages.ruby.definitions import Definitions
+from waybook.languages.ruby.places import Place, parts
+from waybook.languages.ruby.vocabulary import (
+    FROM_BLOCK,
+    GENERATED,
+    HOST_CLASS,
+    IMPLIED_BASE,
+    MODULE,
+    PASSED_ON,
+    SELF,
+    SELF_CLASS,
+    TWO_SIDED,
+    Mixing,
+    constant_path,
+)
+from waybook.resolve.facts import (
+    EXTRA_BASES,
+    Builtin,
+    Def,
+    Expr,
+    Flag,
+    Kind,
+    Member,
+    Name,
+    Op,
+    Param,
+    Parameter,
+    Passing,
+    Role,
+    Typed,
+    last_name,
+)
+
+Macro = Callable[[Any, Site], bool]  # says whether it has lowered the whole call
+
+_CLASS_MAKERS: Final = {("Struct", "new"), ("Data", "define"), ("Class", "new"), ("Module", "new")}
+
+
+class Macros(Definitions):
+    """A method `macro_<name>` handles that call, in the place of the class that it is sent to."""
+
+    _macros: ClassVar[dict[str, Macro]]
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls._macros = {name[6:]: getattr(cls, name) for name in dir(cls) if name.startswith("macro_")}
+
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self._repeating = False
+
+    def expand(self, site: Site) -> Expr | None:
+        if site.name in ("new", "define") and self._maker(site.node):
+            return self._made_class(site.node, self.begin_anonymous_class(site.node, None))
+        macro = self._macros.get(site.name.removesuffix("!"))
+        place = self._addressee(site) if macro else None
+        if macro and place:
+            with self.at(place):
+                if macro(self, site):
+                    return None
+        return self.call(site)
+
+    def _addressee(self, site: Site) -> Place | None:
+        """The body of the class that a call is sent to, if the file says which that is."""
+        place, written = self.place, site.written_receiver
+        if written is None or written.type == "self":
+            return place if place.in_body else None
+        if site.receiver == HOST_CLASS:
+            return Place(place.holder, place.owner, place.nesting, HOST_CLASS)
+        if place.in_body and self.text(written).removeprefix("self.") == "singleton_class":
+            return replace(place, method_flags=Flag.CLASS_BOUND)
+        if self.is_constant_path(written) and site.name in _FROM_OUTSIDE:
+            cls = self.constant(written)
+            return Place(place.nesting, cls, place.nesting, cls)
+        return None
+
+    def names(self, site: Site) -> list[str]:
+        return [word for argument in site.arguments for word in self.words(argument)]
+
+    def option(self, site: Site, key: str) -> Node | None:
+        for argument in site.arguments:
+            if argument.type == "pair" and self.word(argument.child_by_field_name("key")) == key:
+                return argument.child_by_field_name("value")
+        return None
+
+    def macro_include(self, site: Site) -> bool:
+        for argument in reversed(site.arguments):
+            module = self.place.receiver if argument.type == "self" else self.constant(argument)
+            type_args = (
+                signatures.read_type(f"X{stated}") if (stated := self.trailing_type(site.node)) else None
+            )
+            self.mix_in(site.name, module, argument, type_args.args if type(type_args) is Typed else ())
+        return True
+
+    macro_prepend = macro_extend = macro_include
+
+    def mix_in(self, how: str, module: Expr | None, node: Node, args: tuple[Expr | None, ...] = ()) -> None:
+        place = self.place
+        if not self.has_class(place):
+            flags = Flag.PARTIAL | Flag.ASSIGNED
+            place = Place(self.define(Def(Kind.CLASS, "Object", 0, flags, bases=(IMPLIED_BASE,)), node))
+            how = "include"
+        mixin = Op("mixin", (module, *args))
+        cls = last_name(place.owner) or self.defs[place.holder].name
+        on_class = how == "extend" or bool(place.method_flags & Flag.CLASS_BOUND)
+        if on_class:
+            is_given = place.receiver == HOST_CLASS or place.method_flags & PASSED_ON
+            self.define_hidden((Mixing.GIVES if is_given else Mixing.EXTENDS).of(cls), mixin, place, node)
+            if type(module) in (Name, Member):
+                assert module is not None
+                self.mention(Role.TYPE, module, node)
+        elif place.owner is None:
+            self.defs[place.holder].bases += (mixin,)
+        else:
+            self.define(
+                Def(Kind.EXTENSION, EXTRA_BASES, place.holder, bases=(mixin,), owner=place.owner), node
+            )
+        if how == "prepend" and not on_class:
+            self.define_hidden(Mixing.PREPENDS.of(cls), mixin, place, node)
+        name = last_name(module.operands[-1] if type(module) is Op and module.operands else module) or cls
+        host = place.owner or SELF_CLASS
+        store = Def(Kind.STORE, Mixing.HOSTS.of(name), place.holder, value=mixin)
+        store.type = host if on_class else Op("instance", (host,))
+        self.define(store, node)
+
+    def macro_attr_reader(self, site: Site, flags: int = 0) -> bool:
+        on_class = bool(self.place.method_flags & Flag.CLASS_BOUND)
+        stated = signatures.read_type(text) if (text := self.trailing_type(site.node)) else None
+        for name in self.names(site):
+            if not site.name.endswith("writer"):
+                field = Member(SELF_CLASS if on_class else SELF, self.field_name(f"@{name}", on_class))
+                reader = self.defs[self.generate(name, site.node, field, flags)]
+                reader.type = stated or reader.type
+            if not site.name.endswith(("reader", "attr")):
+                self.generate(f"{name}=", site.node, None, flags)
+        self.sig = None
+        return not flags
+
+    macro_attr = macro_attr_writer = macro_attr_accessor = macro_attr_reader
+
+    def macro_sig(self, site: Site) -> bool:
+        self.sig = site.node if site.block else None
+        return site.block is not None
+
+    def macro_alias_method(self, site: Site) -> bool:
+        if len(site.arguments) == 2:
+            new, old = map(self.words, site.arguments)
+            for pair in zip(new, old * len(new) if len(old) == 1 else old, strict=False):
+                self.alias(*pair, site.node)
+        return False
+
+    def macro_module_function(self, site: Site) -> bool:
+        if not site.arguments:
+            self.place.method_flags |= TWO_SIDED
+        first = len(self.defs)
+        self.visit_all(site.arguments)
+        names = self.names(site)
+        for index, method in enumerate(self.defs if site.arguments else ()):
+            is_own = method.kind is Kind.FUNCTION and method.parent == self.place.holder
+            if is_own and (index >= first or method.name in names) and not method.flags & Flag.CLASS_BOUND:
+                method.flags |= TWO_SIDED
+        return True
+
+    def macro_private(self, site: Site) -> bool:
+        if not site.arguments:
+            self.place.method_flags &= ~TWO_SIDED
+        self.visit_all(site.arguments)
+        return True
+
+    macro_public = macro_protected = macro_private
+
+    def macro_define_method(self, site: Site) -> bool:
+        names = self.words(site.arguments[0]) if site.arguments else []
+        flags = Flag.CLASS_BOUND if site.name == "define_singleton_method" else 0
+        block = site.block
+        if block is None and len(site.arguments) == 2 and site.arguments[1].type == "lambda":
+            block = site.arguments[1]
+        if not names or block is None:
+            on_class = (flags | self.place.method_flags) & Flag.CLASS_BOUND
+            self.call(site, self.later(SELF_CLASS if on_class else SELF))
+            return True
+        outer, self._repeating = self._repeating, True
+        for name in names[:1] if outer else names:  # nested loops would multiply
+            self.method_from_block(name, site.node, block, flags)
+        self._repeating = outer
+        return True
+
+    macro_define_singleton_method = macro_define_method
+
+    def later(self, receiver: Expr) -> Place:
+        """The place of a block that is kept, and run on `receiver`."""
+        return replace(self.place, receiver=receiver, in_body=False)
+
+    def method_from_block(self, name: str, node: Node, block: Node, flags: int = 0) -> Def:
+        index, signature = self.begin_method(name, node, self.first_line(node), flags)
+        body = block.child_by_field_name("body")
+        body = body.child_by_field_name("body") if body and block.type == "lambda" else body
+        captured = {name: value for name, value in self.locals.items() if "." not in name}
+        self.method_body(index, signature, block.child_by_field_name("parameters"), body, captured)
+        return self.defs[index]
+
+    def macro_class_eval(self, site: Site) -> bool:
+        self.visit_all([*site.arguments, *filter(None, [site.block])])
+        return True
+
+    macro_module_eval = macro_class_exec = macro_module_exec = macro_class_eval
+
+    def macro_refine(self, site: Site) -> bool:
+        if site.block is None or len(site.arguments) != 1 or not self.is_constant_path(site.arguments[0]):
+            return False
+        cls, nesting = self.constant(site.arguments[0]), self.place.nesting
+        with self.at(Place(nesting, cls, nesting, cls)):
+            self.visit(site.block)
+        return True
+
+    def delegate(self, name: str, target: str, method: str, node: Node) -> None:
+        """Define `name` as a call of `method` on what `target` spells."""
+        index = self.generate(name, node)
+        receiver = self.place_inside(index).receiver
+        with self.inside(index, {}):
+            for part in target.removeprefix("self.").split("."):
+                if part.startswith("@"):
+                    receiver = Member(receiver, self.field_name(part, receiver == SELF_CLASS))
+                elif part.lstrip(":")[:1].isupper():
+                    receiver = self.mention(Role.TOUCH, constant_path(part), node)
+                elif part == "class":
+                    receiver = Op("class of", (receiver,))
+                else:
+                    receiver = self.send(receiver, part, (), node)
+            self.defs[index].value = self.send(receiver, method, (), node)
+
+    def target_of(self, node: Node | None) -> str:
+        return self.word(node) or (self.text(node) if node and self.is_constant_path(node) else "")
+
+    def macro_def_delegators(self, site: Site) -> bool:
+        target = self.target_of(site.arguments[0]) if site.arguments else ""
+        methods = [word for argument in site.arguments[1:] for word in self.words(argument)]
+        pairs = (
+            [(methods[-1], methods[0])]
+            if methods and site.name.endswith("r")
+            else zip(methods, methods, strict=True)
+        )
+        flags = self.place.method_flags | (Flag.CLASS_BOUND if "single" in site.name else 0)
+        with self.at(replace(self.place, method_flags=flags)):
+            for name, method in pairs if target else ():
+                self.delegate(name, target, method, site.node)
+        return False
+
+    macro_def_delegator = macro_def_instance_delegator = macro_def_instance_delegators = macro_def_delegators
+    macro_def_single_delegator = macro_def_single_delegators = macro_def_delegators
+
+    def macro_delegate(self, site: Site) -> bool:
+        target, prefix = self.target_of(self.option(site, "to")), self.option(site, "prefix")
+        start = target.lstrip("@") if prefix and prefix.type == "true" else self.word(prefix)
+        for method in self.names(site) if target else ():
+            self.delegate(f"{start}_{method}" if start else method, target, method, site.node)
+        for pair in site.arguments if not target else ():  # Forwardable's `delegate [:a, :b] => :target`
+            if pair.type == "pair" and (held := self.word(pair.child_by_field_name("value"))):
+                for method in self.words(pair.child_by_field_name("key")):
+                    self.delegate(method, held, method, site.node)
+        return False
+
+    macro_instance_delegate = macro_delegate
+
+    def _maker(self, call: Node) -> str:
+        """The standard class by which `call` makes a class, if it does."""
+        maker = self.field_text(call, "receiver").removeprefix("::") if call.type == "call" else ""
+        return maker if maker and (maker, self.field_text(call, "method")) in _CLASS_MAKERS else ""
+
+    def class_from_call(self, target: Node, assignment: Node, value: Node) -> Expr | None:
+        if not (maker := self._maker(value)):
+            return None
+        flags = FROM_BLOCK | (MODULE if maker == "Module" else 0)
+        return self._made_class(
+            value, self.begin_class(target, assignment, flags, self.first_line(assignment))
+        )
+
+    def inherit(self, index: int, base: Node) -> None:
+        if self._maker(base) in ("Struct", "Data"):
+            self._made_class(base, index)
+        else:
+            super().inherit(index, base)
+
+    def _made_class(self, call: Node, index: int) -> Expr:
+        maker, arguments = self._maker(call), parts(call.child_by_field_name("arguments"))
+        if maker == "Class" and arguments:
+            super().inherit(index, arguments[0])
+        elif maker in ("Struct", "Data"):
+            self.defs[index].bases = (Builtin(maker),)
+            fields = [word for field in arguments if field.type != "string" for word in self.words(field)]
+            with self.at(Place(index, None, self.place.nesting, SELF_CLASS)):
+                self._fields(fields, call, writable=maker == "Struct")
+        if block := call.child_by_field_name("block"):
+            self.class_body(index, block)
+        return Op("local class", key=index)
+
+    def _fields(self, names: list[str], node: Node, writable: bool) -> None:
+        """A struct's accessors, and a constructor that is no entity, to carry its arguments to them."""
+        params = tuple(Parameter(name, passing=Passing.OPTIONAL) for name in names)
+        flags = Flag.CONSTRUCTOR | Flag.ASSIGNED | GENERATED
+        constructor = self.define(
+            Def(Kind.FUNCTION, "initialize", self.place.holder, flags, params=params), node
+        )
+        for name in names:
+            self.define(Def(Kind.VARIABLE, f"@{name}", constructor, Flag.ASSIGNED, value=Param(name)), node)
+            for index in (
+                self.generate(name, node, Member(SELF, f"@{name}")),
+                *([self.generate(f"{name}=", node)] if writable else []),
+            ):
+                self.spans[index].line_end, self.spans[index].doc = self.spans[index].line_start, ""
+
+
+_FROM_OUTSIDE: Final = frozenset(
+    "include prepend extend class_eval module_eval class_exec module_exec define_method "
+    "define_singleton_method alias_method attr_reader attr_writer attr_accessor".split()
+)

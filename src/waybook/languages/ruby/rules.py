@@ -1,0 +1,147 @@
+"""Ruby's look-up rules."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from importlib.resources import files
+
+from waybook.languages.ruby import ancestors, constants, methods, requires
+from waybook.languages.ruby.files import lower
+from waybook.languages.ruby.operators import OPERATORS
+from waybook.languages.ruby.vocabulary import EXAMPLES, GENERATED, MODULE, TUPLE
+from waybook.resolve.evaluator import Evaluator
+from waybook.resolve.facts import CONSTRUCTOR, Call, Def, Flag, Interface, Kind, Member, Op, Super, last_name
+from waybook.resolve.members import Seen
+from waybook.resolve.program import Program
+from waybook.resolve.rules import Rules
+from waybook.resolve.symbols import Symbol, Unit
+from waybook.resolve.values import (
+    EXTERNAL,
+    FOREIGN,
+    NULL,
+    Atom,
+    Function,
+    Instance,
+    Module,
+    Union,
+    Value,
+    Var,
+    options,
+    union,
+    weaken,
+)
+
+
+class RubyRules(Rules):
+    separator = "::"
+    separate_class_methods = True
+    extensible = True
+    call_method = "call"
+    index_method = "[]"
+    iteration = ("first",)
+    tuples = frozenset({TUPLE})
+    operators = OPERATORS
+
+    def prelude(self) -> Interface:
+        interface = lower(files(__package__).joinpath("prelude.rb").read_bytes(), ".rb").interface
+        interface.defs.append(Def(Kind.VARIABLE, constants.UNDECLARED, 0, type=Op("external")))
+        return interface
+
+    def find_module(self, program: Program, importer: Unit, spec: str) -> Symbol | None:
+        return requires.find(program, importer, spec)
+
+    def package_of(self, path: str, interface: Interface) -> str:
+        return ""
+
+    def find_name(self, evaluator: Evaluator, name: str, scope: Symbol, types: bool) -> Sequence[Symbol]:
+        return constants.find(evaluator, name, scope, types)
+
+    def member(
+        self, evaluator: Evaluator, base: Value, name: str, scope: Symbol, types: bool, seen: Seen
+    ) -> Value:
+        base = base.bound if type(base) is Var and type(base.bound) is Union else base
+        if type(base) is Union:
+            found = [self.member(evaluator, option, name, scope, types, seen) for option in base.options]
+            return _best(found) if all(map(methods.is_self, base.options)) else union(found)
+        if name[:1] == "@":
+            return _field(evaluator, base, name, scope)
+        if name == EXAMPLES or (name[:1].isupper() and "\0" not in name):
+            return _constant(evaluator, base, name, scope, seen)
+        return methods.method(evaluator, base, name, scope)
+
+    def dispatch_targets(self, evaluator: Evaluator, call: Call, scope: Symbol) -> Sequence[Symbol]:
+        if type(call.callee) is not Member:
+            return ()
+        base = call.callee.base
+        if type(base) is not Super and not (type(base) is Op and base.name in ("self", "class or object")):
+            return ()
+        receivers = options(evaluator.evaluate(base, scope))
+        name = call.callee.name
+        return [target for receiver in receivers for target in methods.dispatched(evaluator, receiver, name)]
+
+    def linearise(self, lineages: Sequence[Sequence[Instance]]) -> list[Instance]:
+        return ancestors.linearise(lineages)
+
+    def search_order(self, evaluator: Evaluator, lineage: Sequence[Instance]) -> Sequence[Instance]:
+        return ancestors.for_objects(evaluator, lineage[0].cls) if len(lineage) > 1 else lineage
+
+    def implicit_type_params(self, evaluator: Evaluator, cls: Symbol) -> Sequence[Value]:
+        """The constructor's untyped parameters, so that what `new` is given can be read back."""
+        for constructor in evaluator.classes.declared(cls, CONSTRUCTOR)[:1]:
+            types = evaluator.parameter_types(constructor)
+            return [param for param in types if type(param) is Var]
+        return ()
+
+    def external_result(self, call: Call) -> Value:
+        return EXTERNAL if last_name(call.callee) == "new" else FOREIGN
+
+    def can_be_overridden(self, evaluator: Evaluator, method: Symbol) -> bool:
+        """A module's own class methods are not inherited."""
+        is_private = method.flags & Flag.CLASS_BOUND and method.parent and method.parent.flags & MODULE
+        return not (is_private or method.flags & Flag.CONSTRUCTOR)
+
+    def is_hook(self, method: Symbol) -> bool:
+        return method.name.isidentifier() and not method.flags & (Flag.CLASS_BOUND | GENERATED)
+
+    def separator_before(self, symbol: Symbol) -> str:
+        return "." if symbol.kind is Kind.FUNCTION else "::"
+
+    def entity_type(self, symbol: Symbol) -> str:
+        return "module" if symbol.flags & MODULE else symbol.kind.value
+
+    def overload_suffix(self, symbol: Symbol) -> str:
+        return "(self)" if symbol.flags & Flag.CLASS_BOUND else ""
+
+
+def _best(found: list[Value]) -> Value:
+    """Of what a name means on the class and on its objects, the repository's own methods."""
+    own = [
+        v for v in found if any(type(o) is Function and not o.symbols[0].unit.external for o in options(v))
+    ]
+    return union(own) if own else next((value for value in found if value is not None), None)
+
+
+def _constant(evaluator: Evaluator, base: Value, name: str, scope: Symbol, seen: Seen) -> Value:
+    if type(base) is Module:
+        return evaluator.value_of(constants.at_top(evaluator, name, scope), seen)
+    if (typed := methods.side_of(base)) is None:
+        return base if type(base) is Atom and base is not NULL else None
+    found = constants.inherited(evaluator, typed[0].cls, name, scope)
+    return evaluator.value_of(found, seen) if found else EXTERNAL
+
+
+def _field(evaluator: Evaluator, base: Value, name: str, scope: Symbol) -> Value:
+    """What any method of the object's classes assigns; failing that, of a module's hosts."""
+    if (typed := methods.side_of(base)) is None:
+        if not methods.is_self(base):
+            return None
+        evaluator.memo.note(name)
+        own = tuple(symbol for symbol in scope.unit.root.members.get(name, ()) if symbol.unit is scope.unit)
+        return evaluator.value_of(own) if own else None
+    side, instance = typed
+    if evaluator.classes.holders(side.cls, name):
+        return evaluator.members.of(instance if side.on_class else base, name, scope)
+    hosts = [
+        host.cls for host in ancestors.hosts(evaluator, side) if evaluator.classes.holders(host.cls, name)
+    ]
+    return weaken(union(evaluator.members.of(Instance(host), name, scope) for host in hosts))

@@ -1,0 +1,55 @@
+"""The flags, names and expressions by which Ruby's lowering speaks to its rules."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import Final
+
+from waybook.resolve.facts import Builtin, Expr, Flag, Import, Member, Name, Op, block_scoped
+
+MODULE: Final = Flag.OWN  # a module, which is a `Kind.CLASS` too
+FROM_BLOCK: Final = Flag.OWN << 1  # a class whose body is a block, and so no scope for constants
+TWO_SIDED: Final = Flag.OWN << 2  # an instance method that its class or module has as well
+PASSED_ON: Final = Flag.OWN << 3  # a class method that a module gives to whatever includes it
+ALIASING: Final = Flag.OWN << 4  # a method that is another name for the one that `value` names
+GENERATED: Final = Flag.OWN << 5  # a method that a macro writes
+
+ROOT: Final = Import("")
+SELF: Final = Op("self", key=0)  # an object of the enclosing class
+SELF_CLASS: Final = Op("self", key=1)
+HOST_CLASS: Final = Op("self", key=2)  # the class that is including the enclosing module
+MAIN: Final = Op("main")  # `self` outside any class, and wherever a block may have been given another
+YIELDED: Final = Op("yielded")  # what the enclosing method's block gives
+IMPLIED_BASE: Final = Op("implied base")
+STRING: Final = Builtin("String")
+
+BLOCK: Final = "&"  # the keyword under which a block is passed
+EXAMPLES: Final = "<examples>"  # the class that RSpec's configuration mixes modules into
+TUPLE: Final = "Tuple_"
+RELATION: Final = "Relation_"
+
+
+class Mixing(StrEnum):
+    """What a class's hidden members record, beside its bases."""
+
+    EXTENDS = "extends"
+    PREPENDS = "prepends"
+    GIVES = "gives"  # extends whatever includes it
+    HOSTS = "hosts"  # names a store: something mixes in the module
+
+    def of(self, name: str) -> str:
+        """It holds the class's name, so that one class's `extend` does not concern every other."""
+        return f"<{self.value}> {name}"
+
+
+def method_name(written: str) -> str:
+    """`Integer(x)` is a method, and has nothing to do with the constant of that name."""
+    return block_scoped(written, 1) if written[:1].isupper() else written
+
+
+def constant_path(written: str) -> Expr:
+    first, *rest = written.split("::")
+    path: Expr = Name(first) if first else ROOT
+    for name in rest:
+        path = Member(path, name)
+    return path

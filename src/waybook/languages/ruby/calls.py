@@ -13,12 +13,13 @@ from waybook.languages.ruby.flow import Flow
 from waybook.languages.ruby.places import Place, parts
 from waybook.languages.ruby.signatures import read_type
 from waybook.languages.ruby.vocabulary import BLOCK, HOST_CLASS, MAIN, SELF, SELF_CLASS, YIELDED, method_name
-from waybook.resolve.facts import NULL, Builtin, Call, Expr, Func, Member, Op, Role, Super
+from waybook.resolve.facts import NULL, Builtin, Call, Expr, Func, Member, Op, Param, Passing, Role, Super
 
 _SENDS: Final = frozenset({"send", "__send__", "public_send", "try", "try!"})
 _METHOD_OBJECTS: Final = frozenset({"method", "public_method", "to_enum", "enum_for"})
 _FILLERS: Final = frozenset({"push", "append", "unshift", "prepend", "add"})
 _SPLATS: Final = ("splat_argument", "hash_splat_argument", "forward_argument")
+_REBINDERS: Final = ("instance_eval", "instance_exec")
 _LOOPS: Final = frozenset({"each", "each_with_index", "map"})
 _IMPLICIT_PARAMETER: Final = re.compile(rb"\b(?:_1|it)\b")
 _SHORT_BLOCK: Final = 400  # bytes within which a block uses its implicit parameter, if at all
@@ -42,6 +43,8 @@ class Calls(Flow):
         super().__init__(source)
         self.yields: list[tuple[Expr | None, ...]] = []
         self.block_parameter = ""
+        self.block_receiver: Expr | None = None  # what the enclosing method runs its block on
+        self.passes: list[tuple[str, int, Call, Node]] = []  # each with its target's name, and its caller
 
     def expand(self, site: Site) -> Expr | None:
         """Lower a call that may be a macro."""
@@ -59,11 +62,7 @@ class Calls(Flow):
         receiver = self.visit(written) if written else self.place.receiver
         site = Site(node, name, method or node, receiver, written, parts(listed), block)
         if method is not None and method.type == "super" and written is None:
-            return (
-                self.call(replace(site, name=self.place.method, receiver=Super()))
-                if self.place.method
-                else None
-            )
+            return self._super(site, is_bare=listed is None)
         if name in _SENDS and site.arguments and (sent := self.word(site.arguments[0])):
             site.name, site.arguments = sent, site.arguments[1:]
         if listed is not None and listed.end_point[0] != listed.start_point[0]:
@@ -71,7 +70,32 @@ class Calls(Flow):
         return self._reflective(site) or self.expand(site)
 
     def on_super(self, node: Node) -> Expr | None:
-        return self.send(Super(), self.place.method, (), node) if self.place.method else None
+        return self._super(Site(node, "", node, None, None, [], None), is_bare=True)
+
+    def _super(self, site: Site, is_bare: bool) -> Expr | None:
+        site.name, site.receiver = self.place.method, Super()
+        if is_bare and site.name == "initialize":
+            params = self.defs[self.owner].params
+            given = [Param(param.name) for param in params if param.passing <= Passing.OPTIONAL]
+            named = {param.name: Param(param.name) for param in params if param.passing is Passing.KEYWORD}
+            call = Call(Member(Super(), site.name), (*given, *named.values()), tuple(named))
+            self._note_arguments(site, call)
+        return self.call(site)
+
+    def _note_arguments(self, site: Site, call: Call) -> None:
+        """Keep the calls that tell most about parameters: of constructors, and within a class."""
+        cls = self.defs[self.place.holder].name
+        is_own = site.written_receiver is None or site.receiver in (SELF, SELF_CLASS)
+        if site.name == "initialize" or (site.name == "new" and is_own):
+            target = cls
+        elif site.name == "new" and self.is_constant_path(site.written_receiver):
+            target = self.text(site.written_receiver).rpartition("::")[2]
+        elif is_own:
+            target = f"{cls} {site.name}"
+        else:
+            return
+        if any(map(_may_be_own, call.args)):
+            self.passes.append((target, self.owner, call, site.at))
 
     def _sorbet_cast(self, arguments: list[Node]) -> Expr | None:
         value = self.visit(arguments[0]) if arguments else None
@@ -86,13 +110,12 @@ class Calls(Flow):
             self.visit_all([*arguments[1:], *filter(None, [site.block])])
             method = self.emit(Role.USE, Member(site.receiver, method_name(wanted)), site.at)
             return method if name.endswith("method") else Builtin("Enumerator")
-        if (
-            name == "call"
-            and self.block_parameter
-            and self.text(site.written_receiver) == self.block_parameter
-        ):
+        block = self.block_parameter
+        if block and name == "call" and self.text(site.written_receiver) == block:
             self.yields.append(tuple(map(self.visit, arguments)))
             return YIELDED
+        if block and name in _REBINDERS and arguments and self.text(arguments[-1]) == f"&{block}":
+            self.block_receiver = site.receiver
         return None
 
     def on_yield(self, node: Node) -> Expr:
@@ -102,12 +125,14 @@ class Calls(Flow):
     def call(self, site: Site, inner: Place | None = None) -> Expr | None:
         """An ordinary call. Its block runs in the place `inner`, if that is known."""
         call, passed = self._arguments(site, inner)
+        if call.args:
+            self._note_arguments(site, call)
         if site.name in _FILLERS and len(call.args) == 1:
             self.fill(site.written_receiver, call.args[0])
         if site.block is not None or passed is not None:
             call = Call(call.callee, (*call.args, Func()), (*call.keywords, BLOCK), spread=call.spread)
             if site.block is not None:
-                block = self._block_of(site, call, inner or self._place_of_block(site))
+                block = self._block_of(site, call, inner or self._place_of_block(site, call))
             else:
                 block = self._passed_block(passed, call)
             call = Call(call.callee, (*call.args[:-1], block), call.keywords, spread=call.spread)
@@ -152,10 +177,19 @@ class Calls(Flow):
         item = Op("parameter", (self.expected(call, len(call.args) - 1, passed),), 0)
         return Func((), self.send(item, name, (), passed))
 
-    def _place_of_block(self, site: Site) -> Place:
-        if site.name in ("instance_eval", "instance_exec") and site.written_receiver is not None:
-            return replace(self.place, receiver=site.receiver, in_body=False)
-        return self.open_place() if site.written_receiver is None else self.place
+    def _place_of_block(self, site: Site, call: Call) -> Place:
+        place, written = self.place, site.written_receiver
+        if site.name in _REBINDERS:
+            return replace(place, receiver=site.receiver, in_body=False)
+        if site.name == "define_method":
+            return replace(place, receiver=Op("instance", (site.receiver,)), in_body=False)
+        if written is None and place.in_body:
+            return self.open_place()
+        if site.name == "each" or not (site.name == "new" or (written and self.is_constant_path(written))):
+            return place
+        side = place.receiver.key if type(place.receiver) is Op else None
+        expected = self.expected(call, len(call.args) - 1, site.at)
+        return replace(place, receiver=Op("block self", (expected, place.receiver), side))
 
     def open_place(self) -> Place:
         """A block that a class body hands to a macro may run on the class, or later on an object."""
@@ -163,7 +197,7 @@ class Calls(Flow):
             return replace(self.place, receiver=Op("class or object", (self.place.receiver,)))
         return self.place
 
-    def _block_of(self, site: Site, call: Call, place: Place) -> Func:
+    def _block_of(self, site: Site, call: Call, place: Place) -> Expr | None:
         assert site.block is not None
         names = self._parameter_names(site.block)
         is_typed = names and site.receiver is not None and site.receiver != MAIN
@@ -231,6 +265,13 @@ class Calls(Flow):
         return self.block(node, None)
 
     on_do_block = on_block
+
+
+def _may_be_own(value: Expr | None) -> bool:
+    """False for the literals, which hold nothing of the repository's."""
+    if type(value) is Builtin:
+        return any(map(_may_be_own, value.args))
+    return value is not None and value != NULL and type(value) is not Func
 
 
 def _holds_lambda(pair: Node) -> bool:

@@ -47,9 +47,9 @@ def _candidates(evaluator: Evaluator, name: str, start: Symbol, types: bool) -> 
     if innermost is not None:
         yield inherited(evaluator, innermost, name, start)
     yield top_level
-    evaluator.memo.note("Object")
-    for main in scope.members.get("Object", ())[:1]:
-        yield inherited(evaluator, main, name, start) if main.kind is Kind.CLASS else ()
+    if name not in evaluator.program.preludes[start.unit.rules].root.members:
+        main = evaluator.prelude_class("Object", start)
+        yield inherited(evaluator, reopening(evaluator, main) or main, name, start)
 
 
 def own(evaluator: Evaluator, cls: Symbol, name: str, viewer: Symbol) -> Symbols:
@@ -85,10 +85,21 @@ def at_top(evaluator: Evaluator, name: str, scope: Symbol) -> Symbols:
     return find(evaluator, name, scope.unit.root, True)
 
 
-def counterpart(evaluator: Evaluator, cls: Symbol, root: Symbol) -> Symbol | None:
-    """The class of the same full name under `root`: a standard class and the repository's additions to it."""
+def standard(evaluator: Evaluator, cls: Symbol) -> Symbol | None:
+    """The prelude's class of the same full name, which `cls` adds to."""
     if cls.parent is None:
-        return root
-    outer = counterpart(evaluator, cls.parent, root)
-    evaluator.memo.note(cls.name)
+        return evaluator.program.preludes[cls.unit.rules].root
+    outer = standard(evaluator, cls.parent)
     return next((s for s in outer.members.get(cls.name, ()) if s.kind is Kind.CLASS), None) if outer else None
+
+
+def reopening(evaluator: Evaluator, cls: Symbol) -> Symbol | None:
+    """The repository's additions to a class of the prelude."""
+    return evaluator.memo.get(_reopening, evaluator, cls) if cls.unit.external else None
+
+
+def _reopening(evaluator: Evaluator, cls: Symbol) -> Symbol | None:
+    for other in evaluator.program.definitions(cls.name):
+        if other.kind is Kind.CLASS and standard(evaluator, other) is cls:
+            return evaluator.scopes.whole(other)
+    return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import replace
 from typing import Final
 
@@ -27,6 +28,7 @@ from waybook.languages.ruby.vocabulary import (
     SELF_CLASS,
     TWO_SIDED,
     YIELDED,
+    Record,
     method_name,
 )
 from waybook.resolve.facts import (
@@ -44,6 +46,7 @@ from waybook.resolve.facts import (
     Passing,
     Role,
     block_scoped,
+    last_name,
 )
 
 _PASSING: Final = {
@@ -61,6 +64,7 @@ class Definitions(Calls):
     def __init__(self, source: bytes) -> None:
         super().__init__(source)
         self.sig: Node | None = None  # Sorbet's signature for the next method
+        self.method_counts: Counter[str] = Counter()
 
     def class_from_call(self, target: Node, assignment: Node, value: Node) -> Expr | None:
         """The class that `Name = Struct.new(...)` or the like defines, if it is such an assignment."""
@@ -93,12 +97,8 @@ class Definitions(Calls):
         for param in _GENERIC.findall(comment):
             self.define(Def(Kind.TYPE_PARAM, param, index), node)
         scope = name.child_by_field_name("scope")
-        if (
-            self.place.nesting
-            and scope
-            and self.defs[parent].flags & Flag.ASSIGNED
-            and self.is_constant_path(scope)
-        ):
+        is_implied = self.place.nesting and self.defs[parent].flags & Flag.ASSIGNED
+        if is_implied and scope and self.is_constant_path(scope):
             # Here the `A` of `class A::B` may be one from further out, which then has `B` too.
             alias = Def(Kind.ALIAS, last, self.place.nesting, value=Op("local class", key=index))
             alias.owner = self.constant(scope)
@@ -141,28 +141,22 @@ class Definitions(Calls):
                 base = parts(base)[0]
             elif base.type == "call" and self.field_text(base, "method") == "DelegateClass":
                 base = next(iter(parts(base.child_by_field_name("arguments"))), base)
-            self.defs[index].bases = (Op("superclass", (self.constant(base),)),)
+            superclass = self.constant(base)
+        self.defs[index].bases = (Op("superclass", (superclass,)),)
+        if name := last_name(superclass):
+            self.define(Def(Kind.STORE, Record.CHILDREN.of(name), index, type=SELF), base)
 
-    def _singleton_place(self, subject: Node | None) -> Place:
+    def _singleton_place(self, subject: Node) -> Place:
         """Where the singleton methods of `subject` go."""
-        place = self.place
-        value = self.constant(subject)
-        if type(value) is Name and value.name == self.defs[place.holder].name and place.owner is None:
-            value = SELF_CLASS
-        if (
-            subject is not None
-            and subject.type != "self"
-            and self.is_constant_path(subject)
-            and value != SELF_CLASS
-        ):
-            return Place(place.nesting, value, place.nesting, value, Flag.CLASS_BOUND)
-        if value in (SELF_CLASS, HOST_CLASS) or (
-            value == place.receiver and place.in_body and self.has_class(place)
-        ):
+        place, value = self.place, self.constant(subject)
+        is_own = subject.type == "self" and place.in_body and self.has_class(place)
+        is_own = is_own or (place.owner is None and value == Name(self.defs[place.holder].name))
+        if is_own or value in (SELF_CLASS, HOST_CLASS):
             flags = Flag.CLASS_BOUND | (PASSED_ON if value == HOST_CLASS else 0)
             return replace(place, method_flags=flags, in_body=True)
-        assert subject is not None
-        index = self.begin_anonymous_class(subject, value and Op("class of object", (value,)))
+        if self.is_constant_path(subject):
+            return Place(place.nesting, value, place.nesting, value, Flag.CLASS_BOUND)
+        index = self.begin_anonymous_class(subject, Op("class of object", (value,)))
         return Place(index, None, place.nesting, SELF_CLASS)
 
     @staticmethod
@@ -200,6 +194,7 @@ class Definitions(Calls):
         signature = signatures.from_sorbet(self.text(sig)) if sig else signatures.from_comment(comment)
         definition = Def(Kind.FUNCTION, method_name(name), place.holder, flags, signature.returns)
         definition.owner = place.owner
+        self.method_counts[definition.name] += 1
         index = self.define(definition, node, heading, self.description(comment))
         for param in signature.type_params:
             self.define(Def(Kind.TYPE_PARAM, param, index), node)
@@ -226,8 +221,8 @@ class Definitions(Calls):
         self, index: int, signature: Signature, listed: Node | None, body: Node | None, captured: Locals
     ) -> None:
         method = self.defs[index]
-        saved = self.yields, self.block_parameter
-        self.yields, self.block_parameter = [], ""
+        saved = self.yields, self.block_parameter, self.block_receiver
+        self.yields, self.block_parameter, self.block_receiver = [], "", None
         with self.at(self.place_inside(index)), self.inside(index, captured):
             self._parameters(method, signature, listed)
             if method.name in _HOOKS and method.flags & Flag.CLASS_BOUND and method.params:
@@ -238,15 +233,17 @@ class Definitions(Calls):
                 method.value = None if method.type else self.inline(either([*self.returns, result]))
             block = signature.block or signature.named.get(self.block_parameter) or self._yielded()
             method.params += (Parameter(BLOCK, block, Passing.KEYWORD),) if block else ()
-        self.yields, self.block_parameter = saved
+        self.yields, self.block_parameter, self.block_receiver = saved
 
     def _yielded(self) -> Func | None:
         """The block that the method's `yield`s describe."""
-        if not self.yields:
+        if not self.yields and self.block_receiver is None:
             return None
-        count = max(map(len, self.yields))
+        count = max(map(len, self.yields), default=0)
         columns = (either(given[n] for given in self.yields if n < len(given)) for n in range(count))
-        return Func(tuple(column and Op("inferred", (column,)) for column in columns), YIELDED)
+        return Func(
+            tuple(column and Op("inferred", (column,)) for column in columns), YIELDED, self.block_receiver
+        )
 
     def _parameters(self, method: Def, signature: Signature, listed: Node | None) -> None:
         positional = iter(signature.positional)
@@ -256,9 +253,8 @@ class Definitions(Calls):
                 self.block_parameter, self.locals[name] = name, Func()
                 continue
             passing = _PASSING.get(node.type, Passing.REQUIRED)
-            stated = signature.named.get(name) or (
-                next(positional, None) if passing <= Passing.REST else None
-            )
+            by_position = next(positional, None) if passing <= Passing.REST else None
+            stated = signature.named.get(name) or by_position
             parameter = Parameter(name, stated, passing)
             if default := node.child_by_field_name("value"):
                 parameter = structs.replace(parameter, default=self.inline(self.visit(default)))
@@ -289,7 +285,9 @@ class Definitions(Calls):
 
     def alias(self, new: str, old: str, node: Node) -> None:
         if new and old:
-            index = self.generate(new, node, Op("aliased", (Name(method_name(old)),)), ALIASING)
+            # Which `old` it means depends on their order, so the interface must show that.
+            meant = Op("aliased", (Name(method_name(old)),), self.method_counts[method_name(old)])
+            index = self.generate(new, node, meant, ALIASING)
             with self.inside(index, {}):
                 self.emit(Role.CALL, Call(Op("original")), node)
 
@@ -297,11 +295,7 @@ class Definitions(Calls):
         """The names in it are no calls."""
 
     def define_constant(self, target: Node, assignment: Node, value: Node | None) -> Expr | None:
-        if (
-            value is not None
-            and value.type == "call"
-            and (cls := self.class_from_call(target, assignment, value))
-        ):
+        if value is not None and (cls := self.class_from_call(target, assignment, value)):
             return cls
         parent, name = self._home(target)
         if words := self.words(value):

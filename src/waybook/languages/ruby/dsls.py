@@ -32,22 +32,14 @@ _CALLBACK: Final = re.compile(
     r"(?:(?:prepend_|append_)?(?:before|after|around)_\w+|validates?(?:_\w+)?|set_callback|rescue_from|"
     r"setup|teardown|helper_method|layout)$"
 )
-_NAMES_NO_METHODS: Final = (
-    "validates",
-    "rescue_from",
-    "set_callback",
-)  # their first arguments are other things
+_NO_METHODS_FIRST: Final = ("validates", "rescue_from")
 _CALLBACK_OPTIONS: Final = ("if", "unless", "with")
 _GROUPS: Final = frozenset(
     "describe context feature xdescribe xcontext fdescribe fcontext shared_examples shared_examples_for "
     "shared_context".split()
 )
-_NESTED_GROUPS: Final = frozenset(
-    {"it_behaves_like", "it_should_behave_like", "include_examples", "include_context"}
-)
-_EXAMPLES: Final = frozenset(
-    "it specify example scenario its xit fit test should before after around".split()
-)
+_NESTED_GROUPS: Final = ("it_behaves_like", "it_should_behave_like", "include_examples", "include_context")
+_EXAMPLES: Final = frozenset("it specify example scenario its xit test should before after around".split())
 _PLURALS: Final = (("ies", "y"), ("sses", "ss"), ("uses", "us"), ("ches", "ch"), ("shes", "sh"), ("xes", "x"))
 _IRREGULAR_PLURALS: Final = (("people", "person"), ("children", "child"))
 
@@ -57,29 +49,38 @@ class Dsls(Macros):
         place, name = self.place, site.name
         if not place.in_body:
             return super().expand(site)
-        is_bare = site.written_receiver is None
-        is_group = name in _GROUPS or (place.in_examples and name in _NESTED_GROUPS)
-        if is_group and site.block and (is_bare or self.text(site.written_receiver).lstrip(":") == "RSpec"):
-            if name != "context" or self.has_class(place):
-                return self._group(site)
-        elif is_bare and place.holder and name in _EXAMPLES:
-            return self.call(site, self.later(SELF))
-        elif is_bare and place.holder and _CALLBACK.match(name):
-            self._callbacks(site)
-            return self.call(site, self.later(SELF))
-        elif (
-            name == "include"
-            and self.text(site.written_receiver) in ("config", "c")
-            and b"RSpec" in self.source
-        ):
-            return self._configure(site)
+        if self._is_group(site):
+            self._group(site)
+            return None
+        if site.written_receiver is None and self.has_class(place):
+            if _CALLBACK.match(name):
+                self._callbacks(site)
+            if name in _EXAMPLES or _CALLBACK.match(name):
+                return self.call(site, self.later(SELF))
+        elif name == "include" and self._is_rspec_configuration(site):
+            self._configure(site)
+            return None
+        elif name == "on_load" and site.block and self.names(site) == ["active_record"]:
+            base = constant_path("::ActiveRecord::Base")
+            return self.call(site, Place(place.nesting, base, place.nesting, base))
         return super().expand(site)
+
+    def _is_group(self, site: Site) -> bool:
+        if site.block is None or not (site.name in _GROUPS or site.name in _NESTED_GROUPS):
+            return False
+        if site.written_receiver is not None:
+            return self.text(site.written_receiver).removeprefix("::") == "RSpec"
+        return site.name != "context" or self.has_class(self.place)
+
+    def _is_rspec_configuration(self, site: Site) -> bool:
+        is_local = self.text(site.written_receiver) in self.locals
+        return is_local and not self.has_class(self.place) and b"RSpec.configure" in self.source
 
     def _callbacks(self, site: Site) -> None:
         named = [self.option(site, key) for key in _CALLBACK_OPTIONS]
         if site.name == "set_callback":
             named += site.arguments[2:]
-        elif not site.name.startswith(_NAMES_NO_METHODS):
+        elif not site.name.startswith(_NO_METHODS_FIRST):
             named += site.arguments
         for node in filter(None, named):
             for symbol in parts(node) if node.type in ("array", "symbol_array") else [node]:
@@ -136,9 +137,8 @@ class Dsls(Macros):
             return False
         many = site.name.endswith("many")
         source = self.word(self.option(site, "source")) or name
-        spelled = self.word(self.option(site, "class_name")) or _camelised(
-            _singular(source) if many else source
-        )
+        by_convention = _camelised(_singular(source) if many else source)
+        spelled = self.word(self.option(site, "class_name")) or by_convention
         model = None if self.option(site, "polymorphic") else constant_path(spelled)
         record = model and Op("inferred", (Typed(model),))
         reader = self.generate(name, site.node, Builtin(RELATION, (record,)) if many else record)

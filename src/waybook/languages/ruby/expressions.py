@@ -202,6 +202,7 @@ class Expressions(Places):
 
     def _receiver_of(self, read: Expr | None) -> Expr | None:
         """The receiver of a call that was just lowered, so that it need not be lowered again."""
+        read = read.operands[-1] if type(read) is Op and read.name in ("item", "slice") else read
         call = self.steps[read.index].expr if type(read) is Slot else None
         return call.callee.base if type(call) is Call and type(call.callee) is Member else None
 

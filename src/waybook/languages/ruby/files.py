@@ -11,7 +11,8 @@ from tree_sitter import Node
 from waybook.languages.ruby import parsing
 from waybook.languages.ruby.calls import Site
 from waybook.languages.ruby.dsls import Dsls
-from waybook.resolve.facts import Expr, Facts, Import, Role
+from waybook.languages.ruby.vocabulary import GENERATED, Record
+from waybook.resolve.facts import Def, Expr, Facts, Flag, Import, Kind, Role
 
 _REQUIRES: Final = frozenset({"require", "require_relative", "require_dependency", "load", "autoload"})
 _QUOTED: Final = re.compile(r"""["']([^"']*)["']""")
@@ -21,16 +22,40 @@ _OWN_FOLDER: Final = re.compile(r"__dir__|dirname\(? ?__FILE__")
 def lower(source: bytes, suffix: str) -> Facts:
     source, root, problem = parsing.parse(source)
     file = _File(source)
-    file.visit_children(root)
-    for span in file.spans:  # the parser may have been given further `end`s
-        span.line_end = min(span.line_end, file.spans[0].line_end)
+    file.lower(root)
     return file.facts("ruby", problem)
 
 
+def _slot_of(method: Def) -> tuple[int, str, int]:
+    return method.parent, method.name, method.flags & Flag.CLASS_BOUND
+
+
 class _File(Dsls):
+    def lower(self, root: Node) -> None:
+        self.visit_children(root)
+        self._hide_replaced()
+        self._store_passes()
+        for span in self.spans:  # the parser may have been given further `end`s
+            span.line_end = min(span.line_end, self.spans[0].line_end)
+
+    def _hide_replaced(self) -> None:
+        """A macro's method that the class also writes out is no entity, so the id goes to the written one."""
+        methods = [method for method in self.defs if method.kind is Kind.FUNCTION]
+        written = {_slot_of(method) for method in methods if not method.flags & GENERATED}
+        for method in methods:
+            if method.flags & GENERATED and _slot_of(method) in written:
+                method.flags |= Flag.ASSIGNED
+
+    def _store_passes(self) -> None:
+        own = {f"{self.defs[d.parent].name} {d.name}" for d in self.defs if d.kind is Kind.FUNCTION}
+        for target, caller, call, node in self.passes:
+            if " " not in target or target in own:
+                self.define(Def(Kind.STORE, Record.PASSES.of(target), caller, value=call), node)
+
     def expand(self, site: Site) -> Expr | None:
         if site.name in _REQUIRES and site.arguments and self.text(site.written_receiver) in ("", "Kernel"):
-            if spec := self._required(site.arguments[-1], site.name == "require_relative"):
+            spec = self._required(site.arguments[-1], site.name == "require_relative")
+            if spec:
                 self.emit(Role.IMPORT, Import(spec), site.node)
         return super().expand(site)
 

@@ -172,9 +172,7 @@ class Flow(Expressions):
                 for pattern in patterns:
                     self._match(pattern, value)
                 self.visit_field(clause, "guard")
-                known = {
-                    name: bound for name, bound in self.locals.items() if before.get(name, 0) is not bound
-                }
+                known = {name: now for name, now in self.locals.items() if before.get(name, 0) is not now}
                 branches.append((known, clause.child_by_field_name("body")))
                 self.locals = before
             elif clause.type == "else":

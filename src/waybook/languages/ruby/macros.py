@@ -16,17 +16,17 @@ from waybook.languages.ruby.vocabulary import (
     FROM_BLOCK,
     GENERATED,
     HOST_CLASS,
-    IMPLIED_BASE,
     MODULE,
     PASSED_ON,
     SELF,
     SELF_CLASS,
     TWO_SIDED,
-    Mixing,
+    Record,
     constant_path,
 )
 from waybook.resolve.facts import (
     EXTRA_BASES,
+    NULL,
     Builtin,
     Def,
     Expr,
@@ -46,6 +46,11 @@ from waybook.resolve.facts import (
 Macro = Callable[[Any, Site], bool]  # says whether it has lowered the whole call
 
 _CLASS_MAKERS: Final = {("Struct", "new"), ("Data", "define"), ("Class", "new"), ("Module", "new")}
+_EVALS: Final = ("class_eval", "module_eval", "class_exec", "module_exec")
+_FROM_OUTSIDE: Final = frozenset(
+    "include prepend extend define_method define_singleton_method alias_method attr_reader attr_writer "
+    "attr_accessor".split()
+).union(_EVALS)
 
 
 class Macros(Definitions):
@@ -70,7 +75,16 @@ class Macros(Definitions):
             with self.at(place):
                 if macro(self, site):
                     return None
+        if site.name in _EVALS and site.block is not None:
+            return self._reopen_unnamed(site)
         return self.call(site)
+
+    def _reopen_unnamed(self, site: Site) -> Expr:
+        """`class_eval` on a class that only a run would name: its methods go to a subclass of that."""
+        self.visit_all(site.arguments)
+        base = Op("class of object", (Op("instance", (site.receiver,)),))
+        self.class_body(self.begin_anonymous_class(site.node, base), site.block)
+        return NULL
 
     def _addressee(self, site: Site) -> Place | None:
         """The body of the class that a call is sent to, if the file says which that is."""
@@ -96,44 +110,46 @@ class Macros(Definitions):
         return None
 
     def macro_include(self, site: Site) -> bool:
+        if not self.has_class(self.place):
+            return self._include_at_top(site)
+        generic = signatures.read_type(f"X{self.trailing_type(site.node)}")
         for argument in reversed(site.arguments):
-            module = self.place.receiver if argument.type == "self" else self.constant(argument)
-            type_args = (
-                signatures.read_type(f"X{stated}") if (stated := self.trailing_type(site.node)) else None
-            )
-            self.mix_in(site.name, module, argument, type_args.args if type(type_args) is Typed else ())
+            module = self.constant(argument)
+            self.mix_in(site.name, module, argument, generic.args if type(generic) is Typed else ())
         return True
 
     macro_prepend = macro_extend = macro_include
 
+    def _include_at_top(self, site: Site) -> bool:
+        """Outside any class or block, a mixin goes to `Object`."""
+        if site.node.parent is None or site.node.parent.type != "program":
+            return False
+        with self.at(Place(owner=Name("Object"))):
+            return self.macro_include(replace(site, name="include"))
+
     def mix_in(self, how: str, module: Expr | None, node: Node, args: tuple[Expr | None, ...] = ()) -> None:
         place = self.place
-        if not self.has_class(place):
-            flags = Flag.PARTIAL | Flag.ASSIGNED
-            place = Place(self.define(Def(Kind.CLASS, "Object", 0, flags, bases=(IMPLIED_BASE,)), node))
-            how = "include"
-        mixin = Op("mixin", (module, *args))
-        cls = last_name(place.owner) or self.defs[place.holder].name
+        body = self.defs[place.holder]
+        cls, mixin = last_name(place.owner) or body.name, Op("mixin", (module, *args))
         on_class = how == "extend" or bool(place.method_flags & Flag.CLASS_BOUND)
-        if on_class:
-            is_given = place.receiver == HOST_CLASS or place.method_flags & PASSED_ON
-            self.define_hidden((Mixing.GIVES if is_given else Mixing.EXTENDS).of(cls), mixin, place, node)
-            if type(module) in (Name, Member):
-                assert module is not None
-                self.mention(Role.TYPE, module, node)
+        if on_class and (place.receiver == HOST_CLASS or place.method_flags & PASSED_ON):
+            self.define_hidden(Record.GIVES.of(cls), mixin, place, node)
+        elif on_class:
+            placed = Op(mixin.name, mixin.operands, None if place.owner else len(body.bases))
+            self.define_hidden(Record.EXTENDS.of(cls), placed, place, node)
         elif place.owner is None:
-            self.defs[place.holder].bases += (mixin,)
+            body.bases += (mixin,)
         else:
-            self.define(
-                Def(Kind.EXTENSION, EXTRA_BASES, place.holder, bases=(mixin,), owner=place.owner), node
-            )
+            extension = Def(Kind.EXTENSION, EXTRA_BASES, place.holder, bases=(mixin,), owner=place.owner)
+            self.define(extension, node)
         if how == "prepend" and not on_class:
-            self.define_hidden(Mixing.PREPENDS.of(cls), mixin, place, node)
+            self.define_hidden(Record.PREPENDS.of(cls), mixin, place, node)
+        if isinstance(module, (Name, Member)) and (on_class or place.owner):
+            self.mention(Role.TYPE, module, node)
         name = last_name(module.operands[-1] if type(module) is Op and module.operands else module) or cls
         host = place.owner or SELF_CLASS
-        store = Def(Kind.STORE, Mixing.HOSTS.of(name), place.holder, value=mixin)
-        store.type = host if on_class else Op("instance", (host,))
-        self.define(store, node)
+        host = host if on_class else Op("instance", (host,))
+        self.define(Def(Kind.STORE, Record.CHILDREN.of(name), place.holder, type=host, value=mixin), node)
 
     def macro_attr_reader(self, site: Site, flags: int = 0) -> bool:
         on_class = bool(self.place.method_flags & Flag.CLASS_BOUND)
@@ -247,11 +263,9 @@ class Macros(Definitions):
     def macro_def_delegators(self, site: Site) -> bool:
         target = self.target_of(site.arguments[0]) if site.arguments else ""
         methods = [word for argument in site.arguments[1:] for word in self.words(argument)]
-        pairs = (
-            [(methods[-1], methods[0])]
-            if methods and site.name.endswith("r")
-            else zip(methods, methods, strict=True)
-        )
+        pairs = [(method, method) for method in methods]
+        if methods and site.name.endswith("delegator"):
+            pairs = [(methods[-1], methods[0])]
         flags = self.place.method_flags | (Flag.CLASS_BOUND if "single" in site.name else 0)
         with self.at(replace(self.place, method_flags=flags)):
             for name, method in pairs if target else ():
@@ -283,9 +297,8 @@ class Macros(Definitions):
         if not (maker := self._maker(value)):
             return None
         flags = FROM_BLOCK | (MODULE if maker == "Module" else 0)
-        return self._made_class(
-            value, self.begin_class(target, assignment, flags, self.first_line(assignment))
-        )
+        index = self.begin_class(target, assignment, flags, self.first_line(assignment))
+        return self._made_class(value, index)
 
     def inherit(self, index: int, base: Node) -> None:
         if self._maker(base) in ("Struct", "Data"):
@@ -310,19 +323,12 @@ class Macros(Definitions):
         """A struct's accessors, and a constructor that is no entity, to carry its arguments to them."""
         params = tuple(Parameter(name, passing=Passing.OPTIONAL) for name in names)
         flags = Flag.CONSTRUCTOR | Flag.ASSIGNED | GENERATED
-        constructor = self.define(
-            Def(Kind.FUNCTION, "initialize", self.place.holder, flags, params=params), node
-        )
+        hidden = Def(Kind.FUNCTION, "initialize", self.place.holder, flags, params=params)
+        constructor = self.define(hidden, node)
         for name in names:
             self.define(Def(Kind.VARIABLE, f"@{name}", constructor, Flag.ASSIGNED, value=Param(name)), node)
-            for index in (
-                self.generate(name, node, Member(SELF, f"@{name}")),
-                *([self.generate(f"{name}=", node)] if writable else []),
-            ):
-                self.spans[index].line_end, self.spans[index].doc = self.spans[index].line_start, ""
-
-
-_FROM_OUTSIDE: Final = frozenset(
-    "include prepend extend class_eval module_eval class_exec module_exec define_method "
-    "define_singleton_method alias_method attr_reader attr_writer attr_accessor".split()
-)
+            self.generate(name, node, Member(SELF, f"@{name}"))
+            if writable:
+                self.generate(f"{name}=", node)
+        for span in self.spans[constructor:]:  # the comment and the block are the class's
+            span.line_end, span.doc = span.line_start, ""

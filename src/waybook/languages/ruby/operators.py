@@ -6,7 +6,7 @@ from typing import Final
 
 from msgspec.structs import replace
 
-from waybook.languages.ruby import constants, methods
+from waybook.languages.ruby import ancestors, constants, methods
 from waybook.languages.ruby.vocabulary import BLOCK, TUPLE
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Flag, Kind, Name, Op, last_name
@@ -20,10 +20,12 @@ from waybook.resolve.values import (
     ClassOf,
     Function,
     Instance,
+    Signature,
     Union,
     Value,
     Var,
     concrete,
+    weaken,
 )
 
 
@@ -35,13 +37,20 @@ def _self(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
 def _object(evaluator: Evaluator, scope: Symbol) -> Value:
     cls = evaluator.classes.enclosing(scope)[0]
     if cls is None or cls.kind is not Kind.CLASS:
-        return cls and FOREIGN
+        return None if cls is None else FOREIGN
     return Var(SELF, evaluator.classes.generic_instance(cls))
 
 
 def _class_or_object(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     cls = evaluator.evaluate(op.operands[0], scope)
     return Union((cls, instance_of(cls))) if type(cls) is ClassOf else cls
+
+
+def _block_self(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """`self` in a block: what the method that takes it runs it on, or else the `self` around it."""
+    block = evaluator.evaluate(op.operands[0], scope)
+    given = block.receiver if type(block) is Signature else None
+    return weaken(concrete(given)) if ancestors.side_of(given) else evaluator.evaluate(op.operands[1], scope)
 
 
 def _written_at(header: Symbol) -> Symbol:
@@ -67,7 +76,7 @@ def _mixin(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
 def _implied_base(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     """What a class with no superclass adds to: a standard class, a gem's, or (as itself) nothing."""
     cls = evaluator.scopes.whole(_written_at(scope))
-    standard = constants.counterpart(evaluator, cls, evaluator.program.preludes[scope.unit.rules].root)
+    standard = constants.standard(evaluator, cls)
     if standard is not None and not (cls.parts and any(map(_has_superclass, cls.parts))):
         return Instance(standard)
     return EXTERNAL if cls.flags & Flag.ASSIGNED else Instance(cls)
@@ -78,8 +87,8 @@ def _has_superclass(part: Symbol) -> bool:
 
 
 def _own_constant(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
-    typed = methods.side_of(evaluator.evaluate(op.operands[0], scope))
-    found = constants.own(evaluator, typed[0].cls, last_name(op.operands[1]), scope) if typed else ()
+    side = ancestors.side_of(evaluator.evaluate(op.operands[0], scope))
+    found = constants.own(evaluator, side.cls, last_name(op.operands[1]), scope) if side else ()
     return evaluator.value_of(found) if found else None
 
 
@@ -125,9 +134,9 @@ def _spread_parameter(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
 def _item(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     """`base[1]`, or else what its `[]` gives."""
     base = evaluator.evaluate(op.operands[0], scope)
-    return (
-        element(evaluator, base, op, scope) if _is_list(base) else evaluator.evaluate(op.operands[1], scope)
-    )
+    if _is_list(base):
+        return element(evaluator, base, op, scope)
+    return evaluator.evaluate(op.operands[1], scope)
 
 
 def _slice(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
@@ -156,6 +165,7 @@ OPERATORS: Final[dict[str, Operator]] = {
     "self": _self,
     "main": lambda evaluator, op, scope: Var(SELF),
     "class or object": _class_or_object,
+    "block self": _block_self,
     "superclass": _superclass,
     "mixin": _mixin,
     "implied base": _implied_base,

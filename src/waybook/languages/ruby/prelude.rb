@@ -36,7 +36,11 @@ class Object
   include Kernel
 end
 
-class Module
+class Module < Object
+  #: () -> untyped
+  %i[delegate class_attribute mattr_accessor mattr_reader].each { define_method(_1) {} }
+  #: () -> untyped
+  %i[cattr_accessor cattr_reader].each { define_method(_1) {} }
   #: () -> String
   def name; end
   #: () -> untyped

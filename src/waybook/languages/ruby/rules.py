@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from importlib.resources import files
+from typing import Final
 
-from waybook.languages.ruby import ancestors, constants, methods, requires
+from waybook.languages.ruby import ancestors, constants, dispatch, methods, requires, variables
 from waybook.languages.ruby.files import lower
 from waybook.languages.ruby.operators import OPERATORS
 from waybook.languages.ruby.vocabulary import EXAMPLES, GENERATED, MODULE, TUPLE
@@ -28,8 +29,9 @@ from waybook.resolve.values import (
     Var,
     options,
     union,
-    weaken,
 )
+
+_SELVES: Final = ("self", "class or object", "block self")
 
 
 class RubyRules(Rules):
@@ -59,12 +61,13 @@ class RubyRules(Rules):
     def member(
         self, evaluator: Evaluator, base: Value, name: str, scope: Symbol, types: bool, seen: Seen
     ) -> Value:
+        base = variables.with_arguments(evaluator, base)
         base = base.bound if type(base) is Var and type(base.bound) is Union else base
         if type(base) is Union:
             found = [self.member(evaluator, option, name, scope, types, seen) for option in base.options]
-            return _best(found) if all(map(methods.is_self, base.options)) else union(found)
+            return _best(found) if all(map(ancestors.is_self, base.options)) else union(found)
         if name[:1] == "@":
-            return _field(evaluator, base, name, scope)
+            return variables.field(evaluator, base, name, scope)
         if name == EXAMPLES or (name[:1].isupper() and "\0" not in name):
             return _constant(evaluator, base, name, scope, seen)
         return methods.method(evaluator, base, name, scope)
@@ -73,11 +76,11 @@ class RubyRules(Rules):
         if type(call.callee) is not Member:
             return ()
         base = call.callee.base
-        if type(base) is not Super and not (type(base) is Op and base.name in ("self", "class or object")):
+        if type(base) is not Super and not (type(base) is Op and base.name in _SELVES):
             return ()
         receivers = options(evaluator.evaluate(base, scope))
         name = call.callee.name
-        return [target for receiver in receivers for target in methods.dispatched(evaluator, receiver, name)]
+        return [target for receiver in receivers for target in dispatch.targets(evaluator, receiver, name)]
 
     def linearise(self, lineages: Sequence[Sequence[Instance]]) -> list[Instance]:
         return ancestors.linearise(lineages)
@@ -115,33 +118,18 @@ class RubyRules(Rules):
 
 def _best(found: list[Value]) -> Value:
     """Of what a name means on the class and on its objects, the repository's own methods."""
-    own = [
-        v for v in found if any(type(o) is Function and not o.symbols[0].unit.external for o in options(v))
-    ]
+    own = [value for value in found if any(map(_is_own_method, options(value)))]
     return union(own) if own else next((value for value in found if value is not None), None)
+
+
+def _is_own_method(value: Value) -> bool:
+    return type(value) is Function and not value.symbols[0].unit.external
 
 
 def _constant(evaluator: Evaluator, base: Value, name: str, scope: Symbol, seen: Seen) -> Value:
     if type(base) is Module:
         return evaluator.value_of(constants.at_top(evaluator, name, scope), seen)
-    if (typed := methods.side_of(base)) is None:
+    if (side := ancestors.side_of(base)) is None:
         return base if type(base) is Atom and base is not NULL else None
-    found = constants.inherited(evaluator, typed[0].cls, name, scope)
+    found = constants.inherited(evaluator, side.cls, name, scope)
     return evaluator.value_of(found, seen) if found else EXTERNAL
-
-
-def _field(evaluator: Evaluator, base: Value, name: str, scope: Symbol) -> Value:
-    """What any method of the object's classes assigns; failing that, of a module's hosts."""
-    if (typed := methods.side_of(base)) is None:
-        if not methods.is_self(base):
-            return None
-        evaluator.memo.note(name)
-        own = tuple(symbol for symbol in scope.unit.root.members.get(name, ()) if symbol.unit is scope.unit)
-        return evaluator.value_of(own) if own else None
-    side, instance = typed
-    if evaluator.classes.holders(side.cls, name):
-        return evaluator.members.of(instance if side.on_class else base, name, scope)
-    hosts = [
-        host.cls for host in ancestors.hosts(evaluator, side) if evaluator.classes.holders(host.cls, name)
-    ]
-    return weaken(union(evaluator.members.of(Instance(host), name, scope) for host in hosts))

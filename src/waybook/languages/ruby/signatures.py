@@ -25,7 +25,7 @@ _WORDS: Final[dict[str, Expr]] = {
     **dict.fromkeys(("bool", "Boolean", "true", "false"), NULL),  # as in `Node, false`
 }
 _TAG: Final = re.compile(
-    r"^#+ *@(param|return|yieldparam|type) +(?:[*&]*(\w+):? +)?\[(.*?)\](?!\S*\])(?: +[*&]*(\w+))?",
+    r"^#+ *@(param|return|yieldparam) +(?:[*&]*(\w+):? +)?\[(.*?)\](?!\S*\])(?: +[*&]*(\w+))?",
     re.MULTILINE,
 )
 _RBS_METHOD: Final = re.compile(r"^#(?::| @rbs (?=[(\[]))(.*(?:\n#\|.*)*)", re.MULTILINE)

@@ -29,13 +29,14 @@ TUPLE: Final = "Tuple_"
 RELATION: Final = "Relation_"
 
 
-class Mixing(StrEnum):
-    """What a class's hidden members record, beside its bases."""
+class Record(StrEnum):
+    """What hidden members and stores say of a class, beside its bases."""
 
     EXTENDS = "extends"
     PREPENDS = "prepends"
     GIVES = "gives"  # extends whatever includes it
-    HOSTS = "hosts"  # names a store: something mixes in the module
+    CHILDREN = "children"  # a store: `type` extends the class, or mixes in the module `value`
+    PASSES = "passes"  # a store: `value` is a call, whose arguments may tell what parameters hold
 
     def of(self, name: str) -> str:
         """It holds the class's name, so that one class's `extend` does not concern every other."""

@@ -139,11 +139,12 @@ def _included_after(evaluator: Evaluator, extension: Symbol) -> list[Instance]:
     body, mixin = extension.parent, extension.definition.value
     if body is None or type(mixin) is not Op or mixin.key is None or mixin.key >= len(body.definition.bases):
         return []
-    header, bases = evaluator.scopes.header(body), body.definition.bases
+    cls, header, bases = evaluator.scopes.whole(body), evaluator.scopes.header(body), body.definition.bases
 
     def lineage(part: Sequence[Expr]) -> list[Instance]:
         modules = (evaluator.evaluate(base, header) for base in part)
-        return linearise([for_objects(evaluator, m.cls) for m in modules if type(m) is Instance])
+        others = (each.cls for each in modules if type(each) is Instance and each.cls is not cls)
+        return linearise([for_objects(evaluator, other) for other in others])
 
     earlier = {ancestor.cls for ancestor in lineage(bases[: mixin.key])}
     return [ancestor for ancestor in lineage(bases[mixin.key :]) if ancestor.cls not in earlier]

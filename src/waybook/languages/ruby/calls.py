@@ -44,7 +44,6 @@ class Calls(Flow):
         self.yields: list[tuple[Expr | None, ...]] = []
         self.block_parameter = ""
         self.block_receiver: Expr | None = None  # what the enclosing method runs its block on
-        self.passes: list[tuple[str, int, Call, Node]] = []  # each with its target's name, and its caller
 
     def expand(self, site: Site) -> Expr | None:
         """Lower a call that may be a macro."""
@@ -83,19 +82,17 @@ class Calls(Flow):
         return self.call(site)
 
     def _note_arguments(self, site: Site, call: Call) -> None:
-        """Keep the calls that tell most about parameters: of constructors, and within a class."""
-        cls = self.defs[self.place.holder].name
-        is_own = site.written_receiver is None or site.receiver in (SELF, SELF_CLASS)
-        if site.name == "initialize" or (site.name == "new" and is_own):
-            target = cls
-        elif site.name == "new" and self.is_constant_path(site.written_receiver):
-            target = self.text(site.written_receiver).rpartition("::")[2]
-        elif is_own:
-            target = f"{cls} {site.name}"
+        """Only a call on `self` or on a constant says by itself which method takes its arguments."""
+        written = site.written_receiver
+        if written is None or site.receiver in (SELF, SELF_CLASS):
+            cls = self.defs[self.place.holder].name
+        elif self.is_constant_path(written):
+            cls = self.text(written).rpartition("::")[2]
         else:
             return
-        if any(map(_may_be_own, call.args)):
-            self.passes.append((target, self.owner, call, site.at))
+        self.note_arguments(
+            cls if site.name in ("new", "initialize") else f"{cls} {site.name}", call, site.at
+        )
 
     def _sorbet_cast(self, arguments: list[Node]) -> Expr | None:
         value = self.visit(arguments[0]) if arguments else None
@@ -265,13 +262,6 @@ class Calls(Flow):
         return self.block(node, None)
 
     on_do_block = on_block
-
-
-def _may_be_own(value: Expr | None) -> bool:
-    """False for the literals, which hold nothing of the repository's."""
-    if type(value) is Builtin:
-        return any(map(_may_be_own, value.args))
-    return value is not None and value != NULL and type(value) is not Func
 
 
 def _holds_lambda(pair: Node) -> bool:

@@ -9,13 +9,14 @@ from tree_sitter import Node
 from waybook.languages.lowering import MAX_SAMPLED_ITEMS, either
 from waybook.languages.ruby.places import Places, parts
 from waybook.languages.ruby.signatures import read_type
-from waybook.languages.ruby.vocabulary import ROOT, SELF, STRING, TUPLE, method_name
+from waybook.languages.ruby.vocabulary import ROOT, STRING, TUPLE, method_name
 from waybook.resolve.facts import (
     NULL,
     Builtin,
     Call,
     Either,
     Expr,
+    Func,
     Member,
     Name,
     Op,
@@ -37,6 +38,7 @@ class Expressions(Places):
     def __init__(self, source: bytes) -> None:
         super().__init__(source)
         self._containers: dict[tuple[int, str], str] = {}  # instance variables that start as empty ones
+        self.passes: list[tuple[str, int, Call, Node]] = []  # each with its target's name, and its caller
 
     def bare_call(self, name: str, node: Node) -> Expr | None:
         raise NotImplementedError
@@ -46,6 +48,11 @@ class Expressions(Places):
 
     def send(self, receiver: Expr | None, name: str, args: tuple[Expr | None, ...], node: Node) -> Slot:
         return self.emit(Role.CALL, Call(Member(receiver, method_name(name)), args), node)
+
+    def note_arguments(self, target: str, call: Call, node: Node) -> None:
+        """Keep a call for what it may tell about the parameters of the method that `target` names."""
+        if any(arg and arg != NULL and type(arg) not in (Builtin, Func) for arg in call.args):
+            self.passes.append((target, self.owner, call, node))
 
     def on_identifier(self, node: Node) -> Expr | None:
         return self.read_name(self.text(node), node)
@@ -248,9 +255,10 @@ class Expressions(Places):
             self.fill(target.child_by_field_name("object"), value)
             return
         method = target.child_by_field_name("method")
-        self.send(receiver, f"{self.text(method)}=", (value,), method or target)
-        if receiver == SELF and value is not None and value != NULL:
-            self.define_hidden(f"@{self.text(method)}", value, self.place, target)
+        name = f"{self.text(method)}="
+        self.send(receiver, name, (value,), method or target)
+        if receiver is not None:
+            self.note_arguments(name, Call(Member(receiver, name), (value,)), target)
 
     def _container(self, value: Expr | None) -> str:
         """The standard container that `value` is, if its own text says so."""

@@ -160,11 +160,18 @@ class Macros(Definitions):
                 reader = self.defs[self.generate(name, site.node, field, flags)]
                 reader.type = stated or reader.type
             if not site.name.endswith(("reader", "attr")):
-                self.generate(f"{name}=", site.node, None, flags)
+                self._writer(name, site.node, flags)
         self.sig = None
         return not flags
 
     macro_attr = macro_attr_writer = macro_attr_accessor = macro_attr_reader
+
+    def _writer(self, name: str, node: Node, flags: int = 0) -> None:
+        index = self.generate(f"{name}=", node, None, flags)
+        self.defs[index].params = (Parameter(name),)
+        field = self.field_name(f"@{name}", bool(self.place.method_flags & Flag.CLASS_BOUND))
+        if self.place.owner is None:
+            self.define(Def(Kind.VARIABLE, field, index, Flag.ASSIGNED, value=Param(name)), node)
 
     def macro_sig(self, site: Site) -> bool:
         self.sig = site.node if site.block else None
@@ -329,6 +336,6 @@ class Macros(Definitions):
             self.define(Def(Kind.VARIABLE, f"@{name}", constructor, Flag.ASSIGNED, value=Param(name)), node)
             self.generate(name, node, Member(SELF, f"@{name}"))
             if writable:
-                self.generate(f"{name}=", node)
+                self._writer(name, node)
         for span in self.spans[constructor:]:  # the comment and the block are the class's
             span.line_end, span.doc = span.line_start, ""

@@ -58,6 +58,9 @@ class RubyRules(Rules):
     def find_name(self, evaluator: Evaluator, name: str, scope: Symbol, types: bool) -> Sequence[Symbol]:
         return constants.find(evaluator, name, scope, types)
 
+    def missing_export(self, evaluator: Evaluator, module: Symbol, name: str) -> Sequence[Symbol]:
+        return constants.at_top(evaluator, name, module)
+
     def member(
         self, evaluator: Evaluator, base: Value, name: str, scope: Symbol, types: bool, seen: Seen
     ) -> Value:

@@ -171,7 +171,7 @@ class Calls(Flow):
     def _passed_block(self, passed: Node | None, call: Call) -> Expr | None:
         if passed is None or not (name := self.word(passed)):
             return self.visit(passed)
-        item = Op("parameter", (self.expected(call, len(call.args) - 1, passed),), 0)
+        item = Op("block parameter", (self.expected(call, len(call.args) - 1, passed),), 0)
         return Func((), self.send(item, name, (), passed))
 
     def _place_of_block(self, site: Site, call: Call) -> Place:
@@ -233,10 +233,10 @@ class Calls(Flow):
         parameters = parts(listed)
         if listed is None:
             for name in self._parameter_names(block):
-                first = expected and Op("parameter", (expected,), 0)
+                first = expected and Op("block parameter", (expected,), 0)
                 self.locals |= {name: first, "_2": None, "_3": None}
         for position, parameter in enumerate(parameters):
-            taking = "parameter" if len(parameters) == 1 else "spread parameter"
+            taking = "block parameter" if len(parameters) == 1 else "spread parameter"
             value = expected and Op(taking, (expected,), position)
             if name_node := parameter.child_by_field_name("name"):
                 own, self.locals = self.locals, outer | self.locals

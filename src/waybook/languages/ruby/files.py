@@ -72,4 +72,4 @@ class _File(Dsls):
             return ""
         if _OWN_FOLDER.search(text):
             return f"./{posixpath.normpath(f'./{path}')}"
-        return f"./../{path}" if "__FILE__" in text else ""
+        return f"./{posixpath.normpath(f'file/{path}')}" if "__FILE__" in text else ""

@@ -109,12 +109,21 @@ def _bind(evaluator: Evaluator, found: Found, receiver: Value, scope: Symbol, vi
     assert type(instance) is Instance
     methods = _in_force(found.methods, scope)
     holder = evaluator.classes.holder_for(instance, found.stop.holder)
+    if found.is_standard and holder.cls.name == "Enumerable" and not holder.args:
+        holder = Instance(holder.cls, (_yielded_by_each(evaluator, instance.cls),))
     if type(concrete(receiver)) is ClassOf and not found.stop.singleton:
         receiver, virtual = Var(_OPAQUE, receiver), False  # to a module's method, the class is the object
     function = Function(methods, receiver, holder, instance.cls if virtual else None, instance.inferred)
     if methods[0].flags & ALIASING and (meant := original(evaluator, methods[0])):
         return union([function, replace(function, symbols=meant.methods, virtual=None)])
     return function
+
+
+def _yielded_by_each(evaluator: Evaluator, cls: Symbol) -> Value:
+    each = seek(evaluator, Side(cls, False), "each")
+    types = evaluator.parameter_types(each.methods[0]) if each and not each.is_standard else ()
+    block = types[-1] if types else None
+    return block.params[0] if type(block) is Signature and len(block.params) == 1 else None
 
 
 def _in_force(methods: Symbols, scope: Symbol) -> Symbols:

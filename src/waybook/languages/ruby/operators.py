@@ -122,13 +122,12 @@ def _unpacked(evaluator: Evaluator, value: Value, op: Op, scope: Symbol) -> Valu
     return None if op.key else value if type(concrete(value)) is Instance else None
 
 
-def _spread_parameter(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
-    """One of a block's several parameters, which take a lone array apart."""
+def _block_parameter(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     signature = evaluator.calls.signature_of(evaluator.evaluate(op.operands[0], scope))
     given, position = signature.params if signature else (), op.key or 0
-    if len(given) == 1:
-        return _unpacked(evaluator, given[0], op, scope)
-    return given[position] if position < len(given) else None
+    if len(given) == 1 and op.name == "spread parameter":  # several parameters take a lone array apart
+        return weaken(_unpacked(evaluator, given[0], op, scope))
+    return weaken(given[position]) if position < len(given) else None
 
 
 def _item(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
@@ -176,7 +175,8 @@ OPERATORS: Final[dict[str, Operator]] = {
     "aliased": _aliased,
     "yielded": _yielded,
     "unpacked": for_each_option(_unpacked),
-    "spread parameter": _spread_parameter,
+    "block parameter": _block_parameter,
+    "spread parameter": _block_parameter,
     "item": _item,
     "slice": _slice,
     "rest": _rest,

@@ -159,6 +159,8 @@ end
 # @rbs generic T
 class Array
   include Enumerable #[T]
+  #: () { (Numeric) -> T } -> void
+  def initialize; end
   #: () -> T
   %i([] at last pop shift sample fetch delete delete_at).each { define_method(_1) {} }
   #: () { (T) -> void } -> self
@@ -185,6 +187,8 @@ end
 # @rbs generic T
 class Set
   include Enumerable #[T]
+  #: (Enumerable[T]) -> void
+  def initialize(items); end
   #: () -> self
   %i[<< add delete merge + - & |].each { define_method(_1) {} }
 end
@@ -193,6 +197,8 @@ end
 # @rbs generic V
 class Hash
   include Enumerable #[[K, V]]
+  #: (V) { (untyped, untyped) -> V } -> void
+  def initialize(default); end
   #: () -> V
   %i([] delete).each { define_method(_1) {} }
   #: [D] (untyped, D) { (K) -> D } -> (V | D)

@@ -12,7 +12,16 @@ from waybook.languages.lowering import either
 from waybook.languages.ruby.flow import Flow
 from waybook.languages.ruby.places import Place, parts
 from waybook.languages.ruby.signatures import read_type
-from waybook.languages.ruby.vocabulary import BLOCK, HOST_CLASS, MAIN, SELF, SELF_CLASS, YIELDED, method_name
+from waybook.languages.ruby.vocabulary import (
+    BLOCK,
+    HOST_CLASS,
+    MAIN,
+    SELF,
+    SELF_CLASS,
+    YIELDED,
+    is_self_expression,
+    method_name,
+)
 from waybook.resolve.facts import NULL, Builtin, Call, Expr, Func, Member, Op, Param, Passing, Role, Super
 
 _SENDS: Final = frozenset({"send", "__send__", "public_send", "try", "try!"})
@@ -36,6 +45,7 @@ class Site:
     written_receiver: Node | None
     arguments: list[Node]
     block: Node | None
+    is_sent: bool = False  # made through `send`, which reaches private methods
 
 
 class Calls(Flow):
@@ -63,7 +73,7 @@ class Calls(Flow):
         if method is not None and method.type == "super" and written is None:
             return self._super(site, is_bare=listed is None)
         if name in _SENDS and site.arguments and (sent := self.word(site.arguments[0])):
-            site.name, site.arguments = sent, site.arguments[1:]
+            site.name, site.arguments, site.is_sent = sent, site.arguments[1:], True
         if listed is not None and listed.end_point[0] != listed.start_point[0]:
             self.visit_all([child for child in listed.named_children if child.type == "heredoc_body"])
         return self._reflective(site) or self.expand(site)
@@ -165,7 +175,8 @@ class Calls(Flow):
                     values.append(self.visit(argument))
             else:
                 values.append(self.visit(argument))
-        callee = Member(site.receiver, method_name(site.name))
+        is_prying = site.is_sent and not is_self_expression(site.receiver)
+        callee = Member(Op("sent", (site.receiver,)) if is_prying else site.receiver, method_name(site.name))
         return Call(callee, tuple(values), tuple(keywords), spread=spread), passed
 
     def _passed_block(self, passed: Node | None, call: Call) -> Expr | None:

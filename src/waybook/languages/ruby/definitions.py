@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from dataclasses import replace
 from typing import Final
 
@@ -24,6 +23,7 @@ from waybook.languages.ruby.vocabulary import (
     IMPLIED_BASE,
     MODULE,
     PASSED_ON,
+    PRIVATE,
     SELF,
     SELF_CLASS,
     TWO_SIDED,
@@ -64,7 +64,7 @@ class Definitions(Calls):
     def __init__(self, source: bytes) -> None:
         super().__init__(source)
         self.sig: Node | None = None  # Sorbet's signature for the next method
-        self.method_counts: Counter[str] = Counter()
+        self.methods: dict[str, list[Def]] = {}
 
     def class_from_call(self, target: Node, assignment: Node, value: Node) -> Expr | None:
         """The class that `Name = Struct.new(...)` or the like defines, if it is such an assignment."""
@@ -194,7 +194,7 @@ class Definitions(Calls):
         signature = signatures.from_sorbet(self.text(sig)) if sig else signatures.from_comment(comment)
         definition = Def(Kind.FUNCTION, method_name(name), place.holder, flags, signature.returns)
         definition.owner = place.owner
-        self.method_counts[definition.name] += 1
+        self.methods.setdefault(definition.name, []).append(definition)
         index = self.define(definition, node, heading, self.description(comment))
         for param in signature.type_params:
             self.define(Def(Kind.TYPE_PARAM, param, index), node)
@@ -286,8 +286,9 @@ class Definitions(Calls):
     def alias(self, new: str, old: str, node: Node) -> None:
         if new and old:
             # Which `old` it means depends on their order, so the interface must show that.
-            meant = Op("aliased", (Name(method_name(old)),), self.method_counts[method_name(old)])
+            meant = Op("aliased", (Name(method_name(old)),), len(self.methods.get(method_name(old), ())))
             index = self.generate(new, node, meant, ALIASING)
+            self.defs[index].flags &= ~PRIVATE  # it has the original's visibility
             with self.inside(index, {}):
                 self.emit(Role.CALL, Call(Op("original")), node)
 

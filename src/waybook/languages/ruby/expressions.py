@@ -27,7 +27,7 @@ from waybook.resolve.facts import (
 
 CONSTANTS: Final = ("constant", "scope_resolution")
 _SYMBOL: Final = Builtin("Symbol")
-_NUMBER: Final = Builtin("Numeric")
+_INTEGER: Final = Builtin("Integer")
 _FIELDS: Final = ("instance_variable", "class_variable")
 _TARGET_LISTS: Final = ("left_assignment_list", "destructured_left_assignment", "destructured_parameter")
 _CONTAINERS: Final = ("Array", "Hash", "Set")
@@ -117,9 +117,12 @@ class Expressions(Places):
         return Builtin("Regexp")
 
     def on_integer(self, node: Node) -> Expr:
-        return _NUMBER
+        return _INTEGER
 
-    on_float = on_rational = on_complex = on_integer
+    def on_float(self, node: Node) -> Expr:
+        return Builtin("Numeric")
+
+    on_rational = on_complex = on_float
 
     def on_nil(self, node: Node) -> Expr:
         return NULL

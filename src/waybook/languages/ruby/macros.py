@@ -18,6 +18,7 @@ from waybook.languages.ruby.vocabulary import (
     HOST_CLASS,
     MODULE,
     PASSED_ON,
+    PRIVATE,
     SELF,
     SELF_CLASS,
     TWO_SIDED,
@@ -185,21 +186,22 @@ class Macros(Definitions):
         return False
 
     def macro_module_function(self, site: Site) -> bool:
-        if not site.arguments:
-            self.place.method_flags |= TWO_SIDED
-        first = len(self.defs)
-        self.visit_all(site.arguments)
-        names = self.names(site)
-        for index, method in enumerate(self.defs if site.arguments else ()):
-            is_own = method.kind is Kind.FUNCTION and method.parent == self.place.holder
-            if is_own and (index >= first or method.name in names) and not method.flags & Flag.CLASS_BOUND:
-                method.flags |= TWO_SIDED
-        return True
+        return self._set_visibility(site, TWO_SIDED)
 
     def macro_private(self, site: Site) -> bool:
+        return self._set_visibility(site, PRIVATE if site.name == "private" else 0)
+
+    def _set_visibility(self, site: Site, flag: int) -> bool:
+        """For the methods that are named, or else for those that follow."""
+        place, first = self.place, len(self.defs)
         if not site.arguments:
-            self.place.method_flags &= ~TWO_SIDED
+            place.method_flags = place.method_flags & ~(TWO_SIDED | PRIVATE) | flag
         self.visit_all(site.arguments)
+        named = [method for name in self.names(site) for method in self.methods.get(name, ())]
+        for method in (*named, *self.defs[first:]):
+            is_own = method.kind is Kind.FUNCTION and method.parent == place.holder
+            if is_own and not (method.flags ^ place.method_flags) & Flag.CLASS_BOUND:
+                method.flags = method.flags & ~PRIVATE | flag
         return True
 
     macro_public = macro_protected = macro_private

@@ -165,6 +165,7 @@ OPERATORS: Final[dict[str, Operator]] = {
     "main": lambda evaluator, op, scope: Var(SELF),
     "class or object": _class_or_object,
     "block self": _block_self,
+    "sent": lambda evaluator, op, scope: evaluator.evaluate(op.operands[0], scope),
     "superclass": _superclass,
     "mixin": _mixin,
     "implied base": _implied_base,

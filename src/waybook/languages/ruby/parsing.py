@@ -21,12 +21,16 @@ _METHODS: Final = ("method", "singleton_method")
 _DEF: Final = re.compile(rb"[ \t]*(?:[a-z_]+ )?def +(?:self\.)?[^\s(;]+")
 _CONTINUATION: Final = re.compile(rb"(?:rescue|ensure|else)\b|[)#]|$")
 _END: Final = re.compile(rb"end\b")
+_PUNCTUATION_SYMBOL: Final = re.compile(rb"(?<=[\s\[(,]):\$[^\w\s{]")  # the grammar lacks some, as `:$:`
 _MAX_UNCLOSED: Final = 4  # classes and modules still open at the end of a file
 
 
 def parse(source: bytes) -> tuple[bytes, Node, str]:
     """The source as it was parsed, line for line; its tree; and what was wrong with it."""
     root = _parse(source)
+    if root.has_error and _PUNCTUATION_SYMBOL.search(source):
+        source = _PUNCTUATION_SYMBOL.sub(b":$_", source)
+        root = _parse(source)
     if not root.has_error:
         return source, root, ""
     line = line_of(next(recovery.errors(root), root))

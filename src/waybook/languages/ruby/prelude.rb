@@ -78,6 +78,19 @@ class Numeric
   %i[times upto downto step].each { define_method(_1) {} }
 end
 
+class Integer < Numeric; end
+
+# Classes that programs often reopen, and which have more methods than those added.
+class Date; end
+class DateTime < Date; end
+class File; end
+class Float < Numeric; end
+class IO; end
+class NilClass; end
+class Pathname; end
+class Proc; end
+class Time; end
+
 class String
   #: () -> String
   %i(+ * % << [] strip lstrip rstrip chomp chop downcase upcase).each { define_method(_1) {} }

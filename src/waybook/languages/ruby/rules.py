@@ -4,14 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from importlib.resources import files
-from typing import Final
 
 from waybook.languages.ruby import ancestors, constants, dispatch, methods, requires, variables
 from waybook.languages.ruby.files import lower
 from waybook.languages.ruby.operators import OPERATORS
-from waybook.languages.ruby.vocabulary import EXAMPLES, GENERATED, MODULE, TUPLE
+from waybook.languages.ruby.vocabulary import (
+    BLOCK,
+    EXAMPLES,
+    GENERATED,
+    MODULE,
+    PRIVATE,
+    TUPLE,
+    is_self_expression,
+)
 from waybook.resolve.evaluator import Evaluator
-from waybook.resolve.facts import CONSTRUCTOR, Call, Def, Flag, Interface, Kind, Member, Op, Super, last_name
+from waybook.resolve.facts import (
+    CONSTRUCTOR,
+    Call,
+    Def,
+    Flag,
+    Interface,
+    Kind,
+    Member,
+    Op,
+    Passing,
+    last_name,
+)
 from waybook.resolve.members import Seen
 from waybook.resolve.program import Program
 from waybook.resolve.rules import Rules
@@ -30,8 +48,6 @@ from waybook.resolve.values import (
     options,
     union,
 )
-
-_SELVES: Final = ("self", "class or object", "block self")
 
 
 class RubyRules(Rules):
@@ -76,14 +92,19 @@ class RubyRules(Rules):
         return methods.method(evaluator, base, name, scope)
 
     def dispatch_targets(self, evaluator: Evaluator, call: Call, scope: Symbol) -> Sequence[Symbol]:
-        if type(call.callee) is not Member:
+        if type(call.callee) is not Member or not is_self_expression(call.callee.base):
             return ()
-        base = call.callee.base
-        if type(base) is not Super and not (type(base) is Op and base.name in _SELVES):
-            return ()
-        receivers = options(evaluator.evaluate(base, scope))
+        receivers = options(evaluator.evaluate(call.callee.base, scope))
         name = call.callee.name
         return [target for receiver in receivers for target in dispatch.targets(evaluator, receiver, name)]
+
+    def may_be_meant(self, call: Call, function: Symbol) -> bool:
+        base = call.callee.base if type(call.callee) is Member else None
+        if function.flags & PRIVATE and not (
+            is_self_expression(base) or (type(base) is Op and base.name == "sent")
+        ):
+            return False
+        return bool(function.flags & GENERATED) or _takes(function, call)
 
     def linearise(self, lineages: Sequence[Sequence[Instance]]) -> list[Instance]:
         return ancestors.linearise(lineages)
@@ -102,9 +123,9 @@ class RubyRules(Rules):
         return EXTERNAL if last_name(call.callee) == "new" else FOREIGN
 
     def can_be_overridden(self, evaluator: Evaluator, method: Symbol) -> bool:
-        """A module's own class methods are not inherited."""
-        is_private = method.flags & Flag.CLASS_BOUND and method.parent and method.parent.flags & MODULE
-        return not (is_private or method.flags & Flag.CONSTRUCTOR)
+        """A module's own class methods are not inherited, and no framework calls the prelude's."""
+        is_own = method.flags & Flag.CLASS_BOUND and method.parent and method.parent.flags & MODULE
+        return not (is_own or method.flags & Flag.CONSTRUCTOR or method.unit.external)
 
     def is_hook(self, method: Symbol) -> bool:
         return method.name.isidentifier() and not method.flags & (Flag.CLASS_BOUND | GENERATED)
@@ -117,6 +138,15 @@ class RubyRules(Rules):
 
     def overload_suffix(self, symbol: Symbol) -> str:
         return "(self)" if symbol.flags & Flag.CLASS_BOUND else ""
+
+
+def _takes(function: Symbol, call: Call) -> bool:
+    """Whether the number of arguments fits. Keywords may also go, as one hash, to a positional parameter."""
+    passings = [param.passing for param in function.definition.params]
+    given = len(call.args) - len(call.keywords)
+    required = passings.count(Passing.REQUIRED)
+    is_enough = call.spread or given + any(keyword != BLOCK for keyword in call.keywords) >= required
+    return is_enough and (Passing.REST in passings or given <= required + passings.count(Passing.OPTIONAL))
 
 
 def _best(found: list[Value]) -> Value:

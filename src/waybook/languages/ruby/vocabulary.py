@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import Final
 
-from waybook.resolve.facts import Builtin, Expr, Flag, Import, Member, Name, Op, block_scoped
+from waybook.resolve.facts import Builtin, Expr, Flag, Import, Member, Name, Op, Super, block_scoped
 
 MODULE: Final = Flag.OWN  # a module, which is a `Kind.CLASS` too
 FROM_BLOCK: Final = Flag.OWN << 1  # a class whose body is a block, and so no scope for constants
@@ -13,6 +13,7 @@ TWO_SIDED: Final = Flag.OWN << 2  # an instance method that its class or module 
 PASSED_ON: Final = Flag.OWN << 3  # a class method that a module gives to whatever includes it
 ALIASING: Final = Flag.OWN << 4  # a method that is another name for the one that `value` names
 GENERATED: Final = Flag.OWN << 5  # a method that a macro writes
+PRIVATE: Final = Flag.OWN << 6  # a method that takes no receiver but `self`
 
 ROOT: Final = Import("")
 SELF: Final = Op("self", key=0)  # an object of the enclosing class
@@ -27,6 +28,7 @@ BLOCK: Final = "&"  # the keyword under which a block is passed
 EXAMPLES: Final = "<examples>"  # the class that RSpec's configuration mixes modules into
 TUPLE: Final = "Tuple_"
 RELATION: Final = "Relation_"
+_SELVES: Final = ("self", "main", "class or object", "block self")
 
 
 class Record(StrEnum):
@@ -41,6 +43,10 @@ class Record(StrEnum):
     def of(self, name: str) -> str:
         """It holds the class's name, so that one class's `extend` does not concern every other."""
         return f"<{self.value}> {name}"
+
+
+def is_self_expression(expr: Expr | None) -> bool:
+    return type(expr) is Super or (type(expr) is Op and expr.name in _SELVES)
 
 
 def method_name(written: str) -> str:

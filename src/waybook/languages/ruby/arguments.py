@@ -123,7 +123,7 @@ def _calls_of(evaluator: Evaluator, function: Symbol) -> list[tuple[Symbol, Call
     owner = evaluator.scopes.owner(function)
     if owner is None or function.unit.external:
         return []
-    names = [f"{owner.name} {function.name}", function.name]
+    names = [function.name]
     if function.flags & Flag.CONSTRUCTOR:
         below = ancestors.descendants(evaluator, Side(owner, False))
         names = list(dict.fromkeys([owner.name, *(side.cls.name for side in below)]))

@@ -29,6 +29,7 @@ _METHOD_OBJECTS: Final = frozenset({"method", "public_method", "to_enum", "enum_
 _FILLERS: Final = frozenset({"push", "append", "unshift", "prepend", "add"})
 _SPLATS: Final = ("splat_argument", "hash_splat_argument", "forward_argument")
 _REBINDERS: Final = ("instance_eval", "instance_exec")
+_ASSERTIONS: Final = ("assert", "refute", "expect")  # they take anything, and are most of a test's calls
 _LOOPS: Final = frozenset({"each", "each_with_index", "map"})
 _IMPLICIT_PARAMETER: Final = re.compile(rb"\b(?:_1|it)\b")
 _SHORT_BLOCK: Final = 400  # bytes within which a block uses its implicit parameter, if at all
@@ -100,9 +101,8 @@ class Calls(Flow):
             cls = self.text(written).rpartition("::")[2]
         else:
             return
-        self.note_arguments(
-            cls if site.name in ("new", "initialize") else f"{cls} {site.name}", call, site.at
-        )
+        if not site.name.startswith(_ASSERTIONS):
+            self.note_arguments(cls if site.name in ("new", "initialize") else site.name, call, site.at)
 
     def _sorbet_cast(self, arguments: list[Node]) -> Expr | None:
         value = self.visit(arguments[0]) if arguments else None

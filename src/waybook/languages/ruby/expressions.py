@@ -23,6 +23,7 @@ from waybook.resolve.facts import (
     Role,
     Slot,
     block_scoped,
+    last_name,
 )
 
 CONSTANTS: Final = ("constant", "scope_resolution")
@@ -154,7 +155,18 @@ class Expressions(Places):
     def on_hash(self, node: Node) -> Expr:
         pairs = [self.visit(item) for item in parts(node)][:MAX_SAMPLED_ITEMS]
         known = [pair.args for pair in pairs if type(pair) is Builtin and len(pair.args) == 2]
-        return Builtin("Hash", (either(key for key, _ in known), either(value for _, value in known)))
+        # A table's values are alike. Those of a hash that serves as a record say nothing of each other.
+        forms = {self._form(value) for _, value in known}
+        values = either(value for _, value in known) if len(forms) == 1 and "" not in forms else None
+        return Builtin("Hash", (either(key for key, _ in known), values))
+
+    def _form(self, value: Expr | None) -> str:
+        """What the values of a table can all be: literals of one class, constants, new objects or lambdas."""
+        if type(value) is Slot:
+            step = self.steps[value.index]
+            is_new = type(step.expr) is Call and last_name(step.expr.callee) == "new"
+            return "new" if is_new else "constant" if step.role is Role.TOUCH else ""
+        return value.name if type(value) is Builtin else "lambda" if type(value) is Func else ""
 
     def on_pair(self, node: Node) -> Builtin:
         key, value = node.child_by_field_name("key"), node.child_by_field_name("value")
@@ -255,7 +267,9 @@ class Expressions(Places):
     def _assign_through(self, target: Node, value: Expr | None, receiver: Expr | None) -> None:
         if target.type == "element_reference":
             self.send(receiver, "[]=", (None, value), target)
-            self.fill(target.child_by_field_name("object"), value)
+            holder, *keys = parts(target)
+            if not any(map(self.word, keys)):  # what one named key holds says nothing of the others
+                self.fill(holder, value)
             return
         method = target.child_by_field_name("method")
         name = f"{self.text(method)}="

@@ -12,7 +12,7 @@ from waybook.languages.ruby import parsing
 from waybook.languages.ruby.calls import Site
 from waybook.languages.ruby.dsls import Dsls
 from waybook.languages.ruby.vocabulary import GENERATED, Record
-from waybook.resolve.facts import Def, Expr, Facts, Flag, Import, Kind, Member, Op, Role
+from waybook.resolve.facts import Def, Expr, Facts, Flag, Import, Kind, Role
 
 _REQUIRES: Final = frozenset({"require", "require_relative", "require_dependency", "load", "autoload"})
 _QUOTED: Final = re.compile(r"""["']([^"']*)["']""")
@@ -47,12 +47,8 @@ class _File(Dsls):
                 method.flags |= Flag.ASSIGNED
 
     def _store_passes(self) -> None:
-        """A call on `self` is kept only if the file has its method: most others go to a gem."""
-        own = {f"{self.defs[d.parent].name} {d.name}" for d in self.defs if d.kind is Kind.FUNCTION}
         for target, caller, call, node in self.passes:
-            is_on_self = type(call.callee) is Member and type(call.callee.base) is Op and " " in target
-            if target in own or not is_on_self:
-                self.define(Def(Kind.STORE, Record.PASSES.of(target), caller, value=call), node)
+            self.define(Def(Kind.STORE, Record.PASSES.of(target), caller, value=call), node)
 
     def expand(self, site: Site) -> Expr | None:
         if site.name in _REQUIRES and site.arguments and self.text(site.written_receiver) in ("", "Kernel"):

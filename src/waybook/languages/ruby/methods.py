@@ -183,7 +183,8 @@ def _untyped(evaluator: Evaluator, name: str, scope: Symbol, is_external: bool) 
     found = seek(evaluator, Side(evaluator.prelude_class(_UNTYPED, scope), False), name)
     if found is None or not found.is_standard:
         return None
-    if is_external or not evaluator.program.functions(scope.unit.rules, name):
+    is_universal = found.stop.holder.cls.name != _UNTYPED  # as `to_s`: no call of it counts as unresolved
+    if is_external or is_universal or not evaluator.program.functions(scope.unit.rules, name):
         return Function(found.methods, Var(_OPAQUE))
     return Signature((), substitute(evaluator.declared_value(found.methods[0]), {SELF: None}))
 

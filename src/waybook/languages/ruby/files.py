@@ -44,7 +44,7 @@ class _File(Dsls):
         written = {_slot_of(method) for method in methods if not method.flags & GENERATED}
         for method in methods:
             if method.flags & GENERATED and _slot_of(method) in written:
-                method.flags |= Flag.ASSIGNED
+                method.flags |= Flag.SHADOWED if method.flags & Flag.CONSTRUCTOR else Flag.ASSIGNED
 
     def _store_passes(self) -> None:
         for target, caller, call, node in self.passes:

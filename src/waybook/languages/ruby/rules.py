@@ -100,9 +100,8 @@ class RubyRules(Rules):
 
     def may_be_meant(self, call: Call, function: Symbol) -> bool:
         base = call.callee.base if type(call.callee) is Member else None
-        if function.flags & PRIVATE and not (
-            is_self_expression(base) or (type(base) is Op and base.name == "sent")
-        ):
+        is_privileged = is_self_expression(base) or (type(base) is Op and base.name == "sent")
+        if function.flags & PRIVATE and not is_privileged:
             return False
         return bool(function.flags & GENERATED) or _takes(function, call)
 

@@ -312,6 +312,10 @@ class Macros(Definitions):
     def inherit(self, index: int, base: Node) -> None:
         if self._maker(base) in ("Struct", "Data"):
             self._made_class(base, index)
+        elif self.field_text(base, "method") == "new" and (maker := base.child_by_field_name("receiver")):
+            # What `Options.new(:host, :port)` makes can be a superclass only if `Options` is a `Struct`.
+            super().inherit(index, maker)
+            self._fields(index, base, writable=True)
         else:
             super().inherit(index, base)
 
@@ -321,23 +325,25 @@ class Macros(Definitions):
             super().inherit(index, arguments[0])
         elif maker in ("Struct", "Data"):
             self.defs[index].bases = (Builtin(maker),)
-            fields = [word for field in arguments if field.type != "string" for word in self.words(field)]
-            with self.at(Place(index, None, self.place.nesting, SELF_CLASS)):
-                self._fields(fields, call, writable=maker == "Struct")
+            self._fields(index, call, writable=maker == "Struct")
         if block := call.child_by_field_name("block"):
             self.class_body(index, block)
         return Op("local class", key=index)
 
-    def _fields(self, names: list[str], node: Node, writable: bool) -> None:
+    def _fields(self, cls: int, call: Node, writable: bool) -> None:
         """A struct's accessors, and a constructor that is no entity, to carry its arguments to them."""
+        arguments = parts(call.child_by_field_name("arguments"))
+        names = [word for field in arguments if field.type != "string" for word in self.words(field)]
         params = tuple(Parameter(name, passing=Passing.OPTIONAL) for name in names)
         flags = Flag.CONSTRUCTOR | Flag.ASSIGNED | GENERATED
-        hidden = Def(Kind.FUNCTION, "initialize", self.place.holder, flags, params=params)
-        constructor = self.define(hidden, node)
-        for name in names:
-            self.define(Def(Kind.VARIABLE, f"@{name}", constructor, Flag.ASSIGNED, value=Param(name)), node)
-            self.generate(name, node, Member(SELF, f"@{name}"))
-            if writable:
-                self._writer(name, node)
+        constructor = self.define(Def(Kind.FUNCTION, "initialize", cls, flags, params=params), call)
+        with self.at(Place(cls, None, self.place.nesting, SELF_CLASS)):
+            for name in names:
+                self.define(
+                    Def(Kind.VARIABLE, f"@{name}", constructor, Flag.ASSIGNED, value=Param(name)), call
+                )
+                self.generate(name, call, Member(SELF, f"@{name}"))
+                if writable:
+                    self._writer(name, call)
         for span in self.spans[constructor:]:  # the comment and the block are the class's
             span.line_end, span.doc = span.line_start, ""

@@ -6,7 +6,7 @@ from typing import Final
 
 from msgspec.structs import replace
 
-from waybook.languages.ruby import ancestors, constants, methods
+from waybook.languages.ruby import ancestors, constants, methods, variables
 from waybook.languages.ruby.vocabulary import BLOCK, TUPLE
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Flag, Kind, Name, Op, last_name
@@ -25,6 +25,8 @@ from waybook.resolve.values import (
     Value,
     Var,
     concrete,
+    options,
+    union,
     weaken,
 )
 
@@ -154,6 +156,23 @@ def _assigned_field(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     return evaluator.evaluate(op.operands[0], scope) or evaluator.evaluate(op.operands[1], scope)
 
 
+def _excluded(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """A local once a test has shown it not to be of a class, whatever is passed for it elsewhere."""
+    before, tested = (evaluator.evaluate(operand, scope) for operand in op.operands)
+    classes = [cls.cls for cls in options(tested) if type(cls) is Instance]
+
+    def is_ruled_out(value: Value) -> bool:
+        known = concrete(value)
+        return type(known) is Instance and any(
+            evaluator.classes.distance(known.cls, cls) is not None for cls in classes
+        )
+
+    bounds = (concrete(variables.with_arguments(evaluator, option)) for option in options(before))
+    possible = [each for bound in bounds for each in options(bound)]
+    kept = [each for each in possible if not is_ruled_out(each)]
+    return before if len(kept) == len(possible) else union(kept)
+
+
 def _class_of_object(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     """The base of an object's singleton class."""
     known = concrete(evaluator.evaluate(op.operands[0], scope))
@@ -166,6 +185,7 @@ OPERATORS: Final[dict[str, Operator]] = {
     "class or object": _class_or_object,
     "block self": _block_self,
     "sent": lambda evaluator, op, scope: evaluator.evaluate(op.operands[0], scope),
+    "excluded": _excluded,
     "superclass": _superclass,
     "mixin": _mixin,
     "implied base": _implied_base,

@@ -1,0 +1,10 @@
+"""Rust."""
+
+from __future__ import annotations
+
+from waybook.languages.rust.items import lower
+from waybook.languages.rust.rules import RustRules
+
+RULES = RustRules()
+
+__all__ = ["RULES", "lower"]

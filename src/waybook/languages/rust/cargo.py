@@ -1,0 +1,144 @@
+"""Cargo's manifests: which package a file is in, and which library a crate's name means there."""
+
+from __future__ import annotations
+
+import posixpath
+import tomllib
+from collections.abc import Iterator
+from typing import Any, Final, NamedTuple
+
+from waybook.resolve.program import Program, nearest
+
+_MANIFEST: Final = "Cargo.toml"
+_DEPENDENCY_TABLES: Final = ("dependencies", "dev-dependencies", "build-dependencies", "dev_dependencies")
+_TARGET_TABLES: Final = ("bin", "test", "example", "bench")
+_TARGET_FOLDERS: Final = ("src/bin", "tests", "examples", "benches")
+
+Table = dict[str, Any]
+
+
+class Package(NamedTuple):
+    """`roots` are the files that the manifest makes crates of, the `library` among them."""
+
+    folder: str
+    name: str
+    crate_name: str
+    library: str
+    roots: frozenset[str]
+
+
+def join(*parts: str) -> str:
+    path = posixpath.normpath(posixpath.join(*parts))
+    return "" if path == "." else path
+
+
+def _folders_up(folder: str) -> Iterator[str]:
+    while folder:
+        yield folder
+        folder = posixpath.dirname(folder)
+    yield ""
+
+
+def _table(holder: object, key: str) -> Table:
+    found = holder.get(key) if isinstance(holder, dict) else None
+    return found if isinstance(found, dict) else {}
+
+
+def _text(holder: object, key: str) -> str:
+    found = holder.get(key) if isinstance(holder, dict) else None
+    return found if isinstance(found, str) else ""
+
+
+def _read(program: Program, folder: str) -> Table:
+    try:
+        return tomllib.loads(program.manifest(join(folder, _MANIFEST)) or "")
+    except tomllib.TOMLDecodeError:
+        return {}
+
+
+def _manifest(program: Program, folder: str) -> Table:
+    return program.memo.get(_read, program, folder) or {}
+
+
+def _package_at(program: Program, folder: str) -> Package | None:
+    manifest = _manifest(program, folder)
+    name, lib = _text(_table(manifest, "package"), "name"), _table(manifest, "lib")
+    if not name:
+        return None
+    library = _text(lib, "path") or "src/lib.rs"
+    listed = (manifest[kind] for kind in _TARGET_TABLES if isinstance(manifest.get(kind), list))
+    roots = [library, "src/main.rs", "build.rs", *(_text(each, "path") for kind in listed for each in kind)]
+    crate_name = (_text(lib, "name") or name).replace("-", "_")
+    return Package(folder, name, crate_name, join(folder, library), frozenset(join(folder, r) for r in roots))
+
+
+def package_of(program: Program, path: str) -> Package | None:
+    found = (program.memo.get(_package_at, program, f) for f in _folders_up(posixpath.dirname(path)))
+    return next(filter(None, found), None)
+
+
+def is_root(program: Program, path: str) -> bool:
+    """Whether Cargo would compile the file as a crate, by the manifest or by its place."""
+    package = package_of(program, path)
+    if package is None:
+        return False
+    folder = posixpath.dirname(path)
+    return path in package.roots or any(folder == join(package.folder, each) for each in _TARGET_FOLDERS)
+
+
+def _packages(program: Program) -> list[Package]:
+    folders = map(posixpath.dirname, program.files_named(_MANIFEST))
+    return list(filter(None, (program.memo.get(_package_at, program, folder) for folder in folders)))
+
+
+def _named(program: Program, name: str, near: str) -> Package | None:
+    crate_name = name.replace("-", "_")
+    packages = program.memo.get(_packages, program) or ()
+    found = {join(p.folder, _MANIFEST): p for p in packages if p.name.replace("-", "_") == crate_name}
+    return next((found[path] for path in nearest(near, list(found))), None)
+
+
+def _dependency(program: Program, folder: str, key: str, entry: object) -> tuple[str, Package | None]:
+    """A dependency's name in the code, and its package if that is in the repository."""
+    near = join(folder, _MANIFEST)
+    if isinstance(entry, dict) and entry.get("workspace"):
+        folder = next((f for f in _folders_up(folder) if "workspace" in _manifest(program, f)), folder)
+        entry = _table(_table(_manifest(program, folder), "workspace"), "dependencies").get(key)
+    renames, path = _text(entry, "package"), _text(entry, "path")
+    # A package that is asked for by version, and is here too, is patched in or vendored.
+    package = _package_at(program, join(folder, path)) if path else _named(program, renames or key, near)
+    return package.crate_name if package and not renames else key.replace("-", "_"), package
+
+
+def _libraries(program: Program, package: Package) -> dict[str, str]:
+    manifest = _manifest(program, package.folder)
+    found = {package.crate_name: package.library}
+    for holder in (manifest, *_table(manifest, "target").values()):
+        for kind in _DEPENDENCY_TABLES:
+            for key, entry in _table(holder, kind).items():
+                name, dependency = _dependency(program, package.folder, key, entry)
+                if dependency is not None:
+                    found[name] = dependency.library
+    return found
+
+
+def library(program: Program, name: str, path: str) -> str | None:
+    """The root file of the crate that `name` means in the file at `path`."""
+    package = package_of(program, path)
+    if package is not None:
+        return (program.memo.get(_libraries, program, package) or {}).get(name)
+    if named := _named(program, name, path):
+        return named.library
+    # With another build tool, a crate is named after its folder.
+    roots = [f"/{root}" for root in program.files_named("lib.rs")]
+    endings = (f"/{name}/src/lib.rs", f"/{name}/lib.rs")
+    found = [root[1:] for root in roots if root.replace("-", "_").endswith(endings)]
+    return next(iter(nearest(path, found)), None)
+
+
+def is_used_by(program: Program, path: str, user: str) -> bool:
+    """Whether the file at `path` is in the package of the one at `user`, or in a dependency of it."""
+    package, using = package_of(program, path), package_of(program, user)
+    if package is None or using is None:
+        return True
+    return package.library in (program.memo.get(_libraries, program, using) or {}).values()

@@ -1,0 +1,179 @@
+"""Macros. Nothing is expanded: their arguments are read as the code that they most look like."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Final
+
+from tree_sitter import Node
+
+from waybook.languages.lowering import MAX_SAMPLED_ITEMS, first_operand, operands
+from waybook.languages.rust.conventions import UNIT
+from waybook.languages.rust.expressions import BOOL, STR, Expressions
+from waybook.languages.rust.syntax import parse_fragment
+from waybook.resolve.facts import Builtin, Call, Expr, Name, Op, Role
+
+_MAX_NESTING: Final = 16  # each level parses all within it again
+_QUOTING: Final = frozenset(
+    "cfg concat env include_bytes include_str option_env parse_quote parse_quote_spanned quote quote_spanned "
+    "stringify".split()
+)
+_RESULTS: Final[dict[str, Expr]] = {
+    "cfg": BOOL,
+    "concat": STR,
+    "env": STR,
+    "format": Builtin("String"),
+    "include_str": STR,
+    "matches": BOOL,
+    "stringify": STR,
+    "write": Builtin("Result", (UNIT, Op("external"))),
+    "writeln": Builtin("Result", (UNIT, Op("external"))),
+}
+_MATCHING: Final = frozenset({"matches", "assert_matches", "debug_assert_matches"})
+_SEPARATORS: Final = frozenset({",", ";", "=>", ":"})
+_SIGILS: Final = re.compile(rb"\A(?:[\w.\s]+=(?!=))?\s*[%?]")  # as in logging's `user = ?user`
+_NOT_BEFORE_CALL: Final = frozenset({".", "fn", "::", "#"})
+
+
+class Macros(Expressions):
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self._nesting = 0
+
+    @contextmanager
+    def fragment(self, text: bytes, place: Node) -> Iterator[Node | None]:
+        """Lower from `text`, which starts on the line of `place`. There is no tree unless it parses."""
+        saved, self.source = self.source, text
+        self._nesting += 1
+        yield parse_fragment(text, place.start_point[0]) if self._nesting <= _MAX_NESTING else None
+        self._nesting -= 1
+        self.source = saved
+
+    def contents(self, tree: Node) -> bytes:
+        return self.source[tree.start_byte + 1 : tree.end_byte - 1]
+
+    def invoke(self, node: Node) -> tuple[str, Node | None]:
+        """Record a macro's use, and give its name and its arguments."""
+        words = self.segments(node.child_by_field_name("macro")) or [""]
+        self.emit(Role.CALL, Call(Op("macro", (self.path_from(words),))), node)
+        return words[-1], next((child for child in node.named_children if child.type == "token_tree"), None)
+
+    def macro_value(self, node: Node) -> Expr | None:
+        name, tree = self.invoke(node)
+        values = [] if tree is None or name in _QUOTING else self.arguments_of(name, tree)
+        first = values[0] if values else None
+        match name:
+            case "vec":
+                return Builtin("Vec", (first,))
+            case "dbg" | "pin":
+                return first
+            case "try" | "ready":
+                return Op("wrapped", (first,), 0)
+            case "join" | "try_join":
+                return _joined(values, may_fail=name == "try_join")
+        if name in _RESULTS or not first:
+            return _RESULTS.get(name)
+        return Op("expansion", (Op("macro", (Name(name),)), first))
+
+    def arguments_of(self, name: str, tree: Node) -> list[Expr | None]:
+        if name in _MATCHING and self._match(tree):
+            return []
+        inner = self.contents(tree)
+        if not inner.strip():
+            return []
+        with self.fragment(b"[%b\n];" % inner, tree) as root:
+            if array := first_operand(first_operand(root)):
+                return [self.hold(self._argument(item), item) for item in operands(array)]
+        with self.fragment(b"{%b\n}" % inner, tree) as root:
+            if root is not None:
+                self.visit_children(root)
+                return []
+        with self.block_scope():
+            self._pieces(tree)
+        return []
+
+    def _argument(self, node: Node) -> Expr | None:
+        """In `name = value` the name is a label, not a variable."""
+        return self.visit_field(node, "right") if node.type == "assignment_expression" else self.visit(node)
+
+    def _match(self, tree: Node) -> bool:
+        commas = [child for child in tree.children if child.type == ","]
+        if not commas:
+            return False
+        end = commas[1].start_byte if commas[1:] else tree.end_byte - 1
+        subject = self.source[tree.start_byte + 1 : commas[0].start_byte]
+        arm = self.source[commas[0].end_byte : end]
+        with self.fragment(b"match (%b) {%b\n=> ()}" % (subject, arm), tree) as root:
+            self.visit(root)
+            return root is not None
+
+    def _pieces(self, tree: Node) -> None:
+        """A macro with a syntax of its own still has expressions between its separators."""
+        piece: list[Node] = []
+        for token in tree.children[1:-1]:
+            if token.type in _SEPARATORS:
+                self._piece(piece, is_arm=token.type == "=>")
+                piece = []
+            elif not token.is_extra:
+                piece.append(token)
+                if len(piece) == 1 and self.source[token.start_byte] == ord("{"):
+                    self._piece([piece.pop()], is_arm=False)  # an arm's block needs no comma after it
+        self._piece(piece, is_arm=False)
+
+    def _piece(self, tokens: list[Node], is_arm: bool) -> None:
+        if not any(token.type == "token_tree" for token in tokens):
+            return
+        text = _SIGILS.sub(b"", self.source[tokens[0].start_byte : tokens[-1].end_byte])
+        if is_arm and any(token.type == "=" for token in tokens):
+            text = b"let %b.await" % text  # `select!` binds what a future gives
+        with self.fragment(text + b";", tokens[0]) as root:
+            if root is not None:
+                self.visit_children(root)
+                return
+        self._scan_level(tokens)
+        for token in tokens:
+            if token.type == "token_tree" and self._nesting < _MAX_NESTING:
+                self._nesting += 1
+                self.arguments_of("", token)
+                self._nesting -= 1
+
+    def scan(self, tree: Node) -> None:
+        """Find the calls by path, and the macros used, in tokens that cannot be parsed."""
+        pending = [tree]
+        while pending:
+            tokens = pending.pop().children
+            self._scan_level(tokens)
+            pending += (token for token in tokens if token.type in ("token_tree", "token_repetition"))
+
+    def _scan_level(self, tokens: list[Node]) -> None:
+        for position, token in enumerate(tokens):
+            if token.type != "token_tree" or not position:
+                continue
+            is_macro = tokens[position - 1].type == "!"
+            words = self._path_before(tokens, position - is_macro)
+            if words and is_macro:
+                self.emit(Role.CALL, Call(Op("macro", (self.path_from(words),))), token)
+            elif words and self.source[token.start_byte] == ord("(") and words[0] not in self.locals:
+                callee = self.value_path(self.path_from(words), token)
+                if words[-1][:1].islower():
+                    self.emit(Role.CALL, Call(callee, spread=True), token)
+
+    def _path_before(self, tokens: list[Node], end: int) -> list[str]:
+        """The words of the path that ends there, unless it names a method or a new function."""
+        start = end - 1
+        while start >= 2 and tokens[start - 1].type == "::":
+            start -= 2
+        words = [self.word(token) for token in tokens[start:end:2]] if start >= 0 else []
+        before = tokens[start - 1].type if start > 0 else ""
+        if not words or tokens[end - 1].type != "identifier" or before in _NOT_BEFORE_CALL:
+            return []
+        return words if all(word.isidentifier() or word == "$crate" for word in words) else []
+
+
+def _joined(futures: list[Expr | None], may_fail: bool) -> Expr:
+    outputs = [Op("await", (future,)) for future in futures[: 2 * MAX_SAMPLED_ITEMS]]
+    if not may_fail:
+        return Builtin("tuple", tuple(outputs))
+    return Builtin("Result", (Builtin("tuple", tuple(Op("wrapped", (each,), 0) for each in outputs)),))

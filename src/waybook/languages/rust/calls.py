@@ -18,12 +18,12 @@ from waybook.resolve.values import SELF, Bindings, Function, Instance, Signature
 
 
 def choose(evaluator: Evaluator, function: Function, args: Arguments) -> Sequence[Symbol]:
-    """Of several `impl`s of one generic trait, that which the arguments fit; maybe one that is not in sight."""
+    """Of several `impl`s of one generic trait, that which the arguments fit. It may be out of sight."""
     symbols = function.symbols
-    if len(symbols) == 1 and (symbols[0].unit.external or not is_generic(evaluator, symbols[0])):
+    if not any(not symbol.unit.external and is_generic(evaluator, symbol) for symbol in symbols):
         return symbols
     costs = [_cost(evaluator, symbol, args) for symbol in symbols]
-    if min(costs) >= MISMATCH and is_generic(evaluator, symbols[0]):
+    if min(costs) >= MISMATCH:
         derived = evaluator.prelude_class("Derived", symbols[0])
         return impls.items(evaluator, derived, symbols[0].name) or symbols
     return [symbol for symbol, cost in zip(symbols, costs, strict=True) if cost - min(costs) < LOOSE / 2]
@@ -32,8 +32,7 @@ def choose(evaluator: Evaluator, function: Function, args: Arguments) -> Sequenc
 def _cost(evaluator: Evaluator, symbol: Symbol, args: Arguments) -> float:
     if symbol.unit.external:
         return UNSURE / 2  # better than an `impl` that only may fit
-    if not is_generic(evaluator, symbol) or symbol.parent is None:
-        return 0
+    assert symbol.parent is not None
     solver, block = Solver(evaluator, args.scope or symbol), symbol.parent
     bindings = solver.blanks(symbol) | solver.blanks(block)
     pairs = list(zip(evaluator.parameter_types(symbol), args.values, strict=False))
@@ -80,7 +79,5 @@ def _type_closures(
 ) -> None:
     """What is wanted of a closure that has not been read yet is what its bound says."""
     for subject, bound in predicates:
-        if type(subject) is Var and type(bound) is Signature:
-            closure = bindings.get(subject.key)
-            if closure is None or closure == Signature((), None):
-                bindings[subject.key] = solver.apply(bound, bindings, function)
+        if type(subject) is Var and type(bound) is Signature and bindings.get(subject.key) is None:
+            bindings[subject.key] = solver.apply(bound, bindings, function)

@@ -18,7 +18,7 @@ from waybook.resolve.facts import Expr, Func, Op, Role
 
 _NO_STATEMENTS: Final = COMMENTS | {"label", "attribute_item", "inner_attribute_item"}
 _TAKE_WANTED: Final = frozenset(
-    {"block", "call_expression", "closure_expression", "if_expression", "match_expression"}
+    {"block", *(f"{kind}_expression" for kind in ("call", "closure", "if", "match", "reference", "try"))}
 )
 
 

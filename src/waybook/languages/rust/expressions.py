@@ -13,7 +13,7 @@ from waybook.languages.rust.control import Control, same
 from waybook.languages.rust.conventions import UNIT, field_name
 from waybook.languages.rust.patterns import WRAPPERS
 from waybook.languages.rust.types import SELF_PATH, borrowed
-from waybook.resolve.facts import Builtin, Call, Expr, Func, Member, Name, Op, Record, Role, last_name
+from waybook.resolve.facts import Builtin, Call, Expr, Member, Name, Op, Record, Role, last_name
 
 BOOL: Final = Builtin("bool")
 STR: Final = Builtin("str", pointer=1, const=True)
@@ -24,6 +24,11 @@ _ONLY_LITERALS: Final = re.compile(
 )
 _TABLE_BYTES: Final = 400  # from here on it pays to see whether an array is only data
 _FILLERS: Final = frozenset({"push", "push_back", "push_front", "insert", "extend", "entry", "send"})
+# External functions that by custom give their last type argument, and what they wrap it in.
+_YIELDERS: Final = {
+    **dict.fromkeys("downcast_ref downcast_mut get get_mut get_one".split(), "Option"),
+    **dict.fromkeys("downcast from_reader from_slice from_str from_value json parse".split(), "Result"),
+}
 _BY_RESULT: Final = (b".into()", b"default()")
 _ARITHMETIC: Final = dict(
     zip(
@@ -70,11 +75,13 @@ class Expressions(Control):
         if function is None:
             return None
         if function.type == "field_expression" and not self.field_text(function, "field").isdecimal():
-            return self._method_call(function, type_args, arguments, wanted)
+            result = self._method_call(function, type_args, arguments, wanted)
+            return _yielded(result, self.field_text(function, "field"), type_args)
         if function.type == "scoped_identifier" or (
             function.type == "identifier" and self.word(function) not in self.locals
         ):
-            return self._path_call(function, type_args, arguments, wanted)
+            result = self._path_call(function, type_args, arguments, wanted)
+            return _yielded(result, self.text(function).rpartition(":")[2], type_args)
         callee = self.hold(Op("callable", (self.visit(function),)), function)
         return self.emit(Role.CALL, self._with_arguments(Call(callee), arguments), function)
 
@@ -87,6 +94,12 @@ class Expressions(Control):
         result = self.emit(Role.CALL, call, field or function)
         if name == "collect":
             return same([type_args[0] if type_args else wanted, result])
+        if (
+            name == "parse"
+            and receiver
+            and (parsed := type_args[0] if type_args else wanted and Op("wrapped", (wanted,), 0))
+        ):
+            self.emit(Role.CALL, Call(Op("parser", (receiver, parsed))), field or function)
         if name == "into" and wanted and receiver:
             conversion = Call(Op("conversion", (wanted, receiver)), (receiver,))
             self.emit(Role.CALL, conversion, field or function)
@@ -116,11 +129,13 @@ class Expressions(Control):
             # `Trait::method(x)` means the method of the type of `x`, or else of the type wanted.
             if arguments and not self._needs_context(arguments[0]):
                 first = (self.hold(self.visit(arguments[0]), function),)
-            owner = Op("implementor", (callee.base, Name(callee.name), wanted, *first))
+            owner = Op("implementor", (callee.base, Name(callee.name), wanted, first[0] if first else None))
             callee = Member(owner, callee.name)
         return self.emit(Role.CALL, self._with_arguments(Call(callee, first, (), type_args), arguments), site)
 
     def _needs_context(self, argument: Node) -> bool:
+        if argument.type == "reference_expression":
+            argument = argument.child_by_field_name("value") or argument
         if argument.type == "call_expression":
             start, end = argument.start_byte, argument.end_byte
             return self.source.endswith(_BY_RESULT, start, end) or self.source.startswith(b"Box::new", start)
@@ -132,7 +147,7 @@ class Expressions(Control):
         for argument in arguments[len(values) :]:
             if self._needs_context(argument):
                 later.append((len(values), argument))
-                values.append(Func() if argument.type == "closure_expression" else None)
+                values.append(None)
             else:
                 values.append(self.visit(argument))
         for position, argument in later:
@@ -173,25 +188,43 @@ class Expressions(Control):
             self.escape(value, node)
         return UNIT
 
-    def on_try_expression(self, node: Node) -> Expr | None:
-        value = self.visit(first_operand(node))
+    def on_try_expression(self, node: Node, wanted: Expr | None = None) -> Expr | None:
+        value = self.value(first_operand(node), wanted and Builtin("Result", (wanted,)))
         return value and Op("wrapped", (value,), 0)
 
     def on_await_expression(self, node: Node) -> Expr | None:
         value = self.visit(first_operand(node))
         return value and Op("await", (value,))
 
-    def on_reference_expression(self, node: Node) -> Expr | None:
-        return borrowed(self.visit_field(node, "value"), not has_token(node, "mutable_specifier"))
+    def on_reference_expression(self, node: Node, wanted: Expr | None = None) -> Expr | None:
+        value = self.value(node.child_by_field_name("value"), wanted)
+        return borrowed(value, not has_token(node, "mutable_specifier"))
 
     def on_unary_expression(self, node: Node) -> Expr | None:
-        value = self.visit(first_operand(node))
-        return Op("deref", (value,)) if value and self.source[node.start_byte] == ord("*") else value
+        value, operator = self.visit(first_operand(node)), self.source[node.start_byte]
+        if operator == ord("*"):
+            return value and Op("deref", (value,))
+        return self._operate("neg" if operator == ord("-") else "not", node, value)
 
     def on_binary_expression(self, node: Node) -> Expr | None:
         left, right = self.visit_field(node, "left"), self.visit_field(node, "right")
-        method = _ARITHMETIC.get(self.field_text(node, "operator"))
-        return Op("arithmetic", (left, right, Name(method))) if method else BOOL
+        operator = node.child_by_field_name("operator")
+        method = _ARITHMETIC.get(self.text(operator))
+        return self._operate(method, operator or node, left, right) if method else BOOL
+
+    def on_compound_assignment_expr(self, node: Node) -> Expr:
+        left, right = self.visit_field(node, "left"), self.visit_field(node, "right")
+        operator = node.child_by_field_name("operator")
+        self._operate(f"{_ARITHMETIC.get(self.text(operator)[:-1])}_assign", operator or node, left, right)
+        return UNIT
+
+    def _operate(self, method: str, node: Node, *values: Expr | None) -> Expr | None:
+        """An operator is a call, if it is overloaded."""
+        if values[0] is None or all(type(value) is Builtin for value in values):
+            return same(values) if values[0] else None
+        values = tuple(self.hold(value, node) for value in values)
+        result = self.emit(Role.CALL, Call(Op("operator", (Name(method), *values)), values), node)
+        return Op("arithmetic", (result, *values))
 
     def on_index_expression(self, node: Node) -> Expr | None:
         values = tuple(map(self.visit, operands(node)))
@@ -233,6 +266,12 @@ class Expressions(Control):
         return Builtin("integer" if node.type == "integer_literal" else "float")
 
     on_float_literal = on_integer_literal
+
+
+def _yielded(result: Expr | None, name: str, type_args: tuple[Expr | None, ...]) -> Expr | None:
+    if not type_args or name not in _YIELDERS:
+        return result
+    return Op("yielding", (result, Builtin(_YIELDERS[name], (type_args[-1],))))
 
 
 def _is_constructor(path: Expr) -> bool:

@@ -35,6 +35,10 @@ _HOLD_ITEMS: Final = frozenset({Kind.FILE, Kind.NAMESPACE, Kind.EXTENSION, Kind.
 _MAX_SPELLING: Final = 80
 _LIFETIMES: Final = re.compile(r"<'\w+>|'\w+,?\s*")
 _FLAGS_TYPE: Final = re.compile(rb"(struct \w+)\s*:[^{]*\{[^}]*\}")
+_STARTS_ITEM: Final = re.compile(
+    rb"(?:\s++|//.*+|#!?\[.*\])*+(?:pub(?:\([\w :]*\))? )?(?:unsafe |async )?(?:struct|enum|trait|impl|fn|mod)\b"
+)
+_MARKS: Final = re.compile(rb"^[ \t]*@[\w \t]+$", re.MULTILINE)  # such as `@section`
 _PASSES_ON: Final = re.compile(rb"\bmatch\s+\$\w+\s*\{\s*[\w:$]*?\b(?:Ok|Some)\((\w+)\)\s*=>\s*\1\s*,")
 
 
@@ -167,23 +171,24 @@ class Items(Imports):
         impl = Def(Kind.EXTENSION, EXTRA_BASES, self.owner)
         with self.inside(self.define(impl, node), {}):
             predicates = self.generics(node)
-            parameters = {Name(definition.name) for definition in self.defs[self.owner + 1 :]}
+            parameters = {definition.name for definition in self.defs[self.owner + 1 :]}
             impl.value = Op("where", predicates) if predicates else None
             impl.type = self.field_type(node) or UNKNOWN
             impl.owner = _head(impl.type)
-            impl.params = (Parameter("", UNKNOWN, spelling=self._spelling(node)),)
+            impl.params = (Parameter("", UNKNOWN, spelling=self._spelling(node, parameters)),)
             if trait := self.field_type(node, "trait"):
                 impl.bases = (trait,)
-            if impl.owner in parameters or type(impl.type) is Func:
+            if (type(impl.owner) is Name and impl.owner.name in parameters) or type(impl.type) is Func:
                 self.register(conventions.blankets_register(last_name(_head(trait))), node)
             else:
                 self.register(conventions.impls_register(last_name(impl.owner)), node)
             self.visit_field(node, "body")
 
-    def _spelling(self, impl: Node) -> str:
+    def _spelling(self, impl: Node, parameters: set[str]) -> str:
         """The trait, and the type too if its name alone may not tell this `impl` from another."""
         trait, target = (_LIFETIMES.sub("", self.field_text(impl, field)) for field in ("trait", "type"))
-        is_plain = target.replace("::", "").isidentifier()
+        name, _, args = target.partition("<")
+        is_plain = name.replace("::", "").isidentifier() and parameters.issuperset(re.findall(r"\w+", args))
         return shorten(" for ".join(filter(None, (trait, "" if is_plain else target))), _MAX_SPELLING)
 
     def on_type_item(self, node: Node) -> None:
@@ -243,19 +248,18 @@ class Items(Imports):
 
     def _macro_items(self, tree: Node, name: str) -> None:
         """Many macros pass their items on, under a condition or with additions."""
-        inner = self.contents(tree)
-        if name == "bitflags":
-            inner = _FLAGS_TYPE.sub(
-                lambda flags: flags[1] + b"{" + b"\n" * flags[0].count(b"\n") + b"}", inner
-            )
-        with self.fragment(inner + b"\n;", tree) as root:
-            if root is not None and name != "cfg_if":
-                self.visit_children(root)
-                return
         if name in ("cfg_if", "cfg_select"):
             for part in operands(tree):
                 if self.source[part.start_byte] == ord("{"):
                     self._macro_items(part, "")
-        else:
-            with self.inside(self.owner, {}):
-                self.arguments_of(name, tree)
+            return
+        inner = self.contents(tree)
+        if name == "bitflags":
+            inner = _FLAGS_TYPE.sub(lambda m: m[1] + b"{" + b"\n" * m[0].count(b"\n") + b"}", inner)
+        is_item = bool(_STARTS_ITEM.match(inner))
+        with self.fragment(_MARKS.sub(b"", inner) + b"\n;", tree, may_be_flawed=is_item) as root:
+            if root is not None:
+                self.visit_children(root)
+                return
+        with self.block_scope():
+            self.arguments_of(name, tree)

@@ -43,11 +43,12 @@ class Macros(Expressions):
         self._nesting = 0
 
     @contextmanager
-    def fragment(self, text: bytes, place: Node) -> Iterator[Node | None]:
+    def fragment(self, text: bytes, place: Node, may_be_flawed: bool = False) -> Iterator[Node | None]:
         """Lower from `text`, which starts on the line of `place`. There is no tree unless it parses."""
         saved, self.source = self.source, text
         self._nesting += 1
-        yield parse_fragment(text, place.start_point[0]) if self._nesting <= _MAX_NESTING else None
+        root = parse_fragment(text, place.start_point[0]) if self._nesting <= _MAX_NESTING else None
+        yield root if root is not None and (may_be_flawed or not root.has_error) else None
         self._nesting -= 1
         self.source = saved
 

@@ -8,7 +8,16 @@ from typing import Final, NamedTuple
 from waybook.languages.rust import impls
 from waybook.languages.rust.conventions import BORROWS_SELF, VARIANT, unnamed_import
 from waybook.languages.rust.impls import Offer
-from waybook.languages.rust.shapes import LITERALS, LOOSE, bare, is_abstract, is_of, references, standard_name
+from waybook.languages.rust.shapes import (
+    LITERALS,
+    LOOSE,
+    bare,
+    is_abstract,
+    is_of,
+    parts,
+    references,
+    standard_name,
+)
 from waybook.languages.rust.traits import Solver
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Flag, Kind, as_written
@@ -81,7 +90,7 @@ class Finder(Solver):
         for step in self.derefs(base):
             steps.append(step)
             if step is None or type(step) is Atom:
-                return step
+                return None if self._traits_in_scope(name) else step  # it may have an extension trait
             found = [c for c in self._candidates(step, name, as_method=True) if self._is_usable(c)]
             found = found or self._derived(step, name, as_method=True)
             if found:
@@ -91,8 +100,8 @@ class Finder(Solver):
     def associated(self, base: ClassOf, name: str, seen: Seen) -> Value:
         """`Type::name` and `<Type as Trait>::name`, as values."""
         value, trait = base.instance, None
-        if type(value) is Instance and standard_name(value) == "Qualified":
-            value, trait = value.args[0], bare(value.args[1])
+        if standard_name(value) == "Qualified":
+            value, trait = parts(value)[0], bare(parts(value)[1])
         value = self.settle(value)
         head = bare(value)
         if type(head) is Instance and (variants := self.variants(head.cls, name)):
@@ -192,12 +201,7 @@ class Finder(Solver):
 
     def _derived(self, value: Value, name: str, as_method: bool) -> list[Candidate]:
         """What nearly every type has, through a derive or a blanket `impl` of the standard library."""
-        traits = ("Derived", "Constructed") if standard_name(value) else ("Derived",)
-        found = [
-            s
-            for t in traits
-            for s in impls.items(self.evaluator, self.evaluator.prelude_class(t, self.scope), name)
-        ]
+        found = impls.items(self.evaluator, self.evaluator.prelude_class("Derived", self.scope), name)
         if not found or standard_name(value) in _TRANSPARENT or (as_method and found[0].flags & Flag.STATIC):
             return []
         return [Candidate(_BY_BLANKET, 0, found[0], {})]
@@ -208,6 +212,9 @@ class Finder(Solver):
     def _is_in_scope(self, trait: Symbol | None) -> bool:
         return trait is None or bool(self.evaluator.memo.get(_is_in_scope, self.evaluator, trait, self.scope))
 
+    def _traits_in_scope(self, name: str) -> list[Symbol]:
+        return list(filter(self._is_in_scope, impls.traits_with(self.evaluator, self.scope, name)))
+
     def _unseen(self, steps: list[Value], name: str, as_method: bool) -> Value:
         """No `impl` in sight has it. An import may be hidden from us, or a macro may write the `impl`."""
         for step in steps:
@@ -216,7 +223,7 @@ class Finder(Solver):
                 return self._chosen(found, step, bare(step) if as_method else ClassOf(step), is_inferred=True)
         last = bare(steps[-1])
         if type(last) is Instance and not is_abstract(last) and not standard_name(last):
-            traits = [t for t in impls.traits_with(self.evaluator, self.scope, name) if self._is_in_scope(t)]
+            traits = self._traits_in_scope(name)
             if len(traits) == 1 and not impls.blankets_of(self.evaluator, traits[0]):
                 item = impls.items(self.evaluator, traits[0], name)[0]
                 return Function((item,), last if as_method else ClassOf(last), inferred=True)
@@ -224,6 +231,9 @@ class Finder(Solver):
 
     def _chosen(self, found: list[Candidate], value: Value, receiver: Value, is_inferred: bool) -> Value:
         """The best candidate, with those that only a call's arguments can tell from it."""
+        own = [candidate for candidate in found if not candidate.item.unit.external]
+        if own and all(candidate.rank != _INHERENT for candidate in found):
+            found = own  # a standard trait of the same method would have made the call ambiguous
         best = min(found, key=lambda candidate: candidate[:2])
         item, holder = best.item, best.item.parent
         assert holder is not None
@@ -256,7 +266,7 @@ def is_generic(evaluator: Evaluator, item: Symbol) -> bool:
 
 
 def _is_twin(candidate: Candidate, best: Candidate) -> bool:
-    """Another `impl` of the same trait for the same type, which differs only in its bounds."""
+    """Another `impl` of the same trait for the same type, which only arguments can tell from it."""
     blocks = [each.item.parent.definition for each in (candidate, best) if each.item.parent]
     return (
         candidate.trait is best.trait

@@ -94,25 +94,37 @@ def module_of(symbol: Symbol) -> Symbol:
 def parent_of(program: Program, module: Symbol) -> Symbol | None:
     if module.parent is not None:
         return module_of(module.parent)
-    return None if module.unit.external else program.memo.get(_declarer, program, module.unit)
+    declaration = _declaration_of(program, module.unit)
+    if declaration is None:
+        return None if module.unit.external else program.memo.get(_by_place, program, module.unit)
+    return module_of(declaration)
 
 
-def _declarer(program: Program, unit: Unit) -> Symbol | None:
-    """The module whose `mod` loads the file. If a library and a program both do, the library."""
-    found: list[Symbol] = []
-    for entry in program.stores(unit.rules, modules_register(unit.path)):
-        value = entry.parent and entry.parent.definition.value
-        if type(value) is Import and _may_reach(entry.unit.path, value.spec, unit.path):
-            if find(program, entry.unit, value.spec) is unit.root:
-                found.append(module_of(entry))
-    if not found:
-        return _by_place(program, unit)
-    paths = nearest(unit.path, [module.unit.path for module in found])
-    return min(found, key=lambda m: (m.unit.path not in paths, not m.unit.path.endswith("lib.rs")))
+def includer(program: Program, unit: Unit) -> Symbol | None:
+    """The module that the file is a part of, by `include!`."""
+    declaration = _declaration_of(program, unit)
+    return module_of(declaration) if declaration and declaration.kind is Kind.OPEN else None
 
 
-def _may_reach(declarer: str, spec: str, path: str) -> bool:
-    return ".." in spec or path.startswith(posixpath.dirname(declarer))
+def _declaration_of(program: Program, unit: Unit) -> Symbol | None:
+    return None if unit.external else program.memo.get(_declaration, program, unit)
+
+
+def _declaration(program: Program, unit: Unit) -> Symbol | None:
+    """The `mod` that loads the file. If a library and a program both have one, the library's."""
+    entries = program.stores(unit.rules, modules_register(unit.path))
+    found = [entry.parent for entry in entries if entry.parent and _loads(program, entry.parent, unit)]
+    paths = nearest(unit.path, [declaration.unit.path for declaration in found])
+    close = [declaration for declaration in found if declaration.unit.path in paths]
+    return min(close, key=lambda declaration: not declaration.unit.path.endswith("lib.rs"), default=None)
+
+
+def _loads(program: Program, declaration: Symbol, unit: Unit) -> bool:
+    module, declarer = declaration.definition.value, declaration.unit
+    if type(module) is not Import:
+        return False
+    may_reach = ".." in module.spec or unit.path.startswith(posixpath.dirname(declarer.path))
+    return may_reach and find(program, declarer, module.spec) is unit.root
 
 
 def _by_place(program: Program, unit: Unit) -> Symbol | None:

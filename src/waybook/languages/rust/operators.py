@@ -11,7 +11,16 @@ from msgspec.structs import replace
 from waybook.languages.rust import impls, naming
 from waybook.languages.rust.conventions import BORROWS_SELF, UNWRAPS, VARIANT, field_name
 from waybook.languages.rust.methods import Finder
-from waybook.languages.rust.shapes import bare, is_abstract, is_of, merged, parts, references, standard_name
+from waybook.languages.rust.shapes import (
+    bare,
+    is_abstract,
+    is_of,
+    is_only_named,
+    merged,
+    parts,
+    references,
+    standard_name,
+)
 from waybook.resolve.calls import Outcome
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Expr, Flag, Kind, Member, Op, Record, last_name
@@ -130,13 +139,29 @@ def _invoked(finder: Finder, receiver: Value, method: str, argument: Value) -> V
     )
 
 
+def _operator(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """The method that an operator runs, if the repository overloads it for these operands."""
+    name, left = last_name(op.operands[0]), evaluator.evaluate(op.operands[1], scope)
+    if type(left) is not Instance or not (offers := impls.offers(evaluator, left.cls, name)):
+        return EXTERNAL
+    right = evaluator.evaluate(op.operands[2], scope) if op.operands[2:] else None
+    if standard_name(left) and (type(right) is not Instance or standard_name(right)):
+        return EXTERNAL
+    traits = [o.impl.trait for o in offers if standard_name(o.impl.trait).lower() == name.replace("_", "")]
+    finder = Finder(evaluator, scope)
+    return (
+        finder.associated(_qualified(finder, left, traits[0]), name, None)
+        if traits and traits[0]
+        else EXTERNAL
+    )
+
+
 def _arithmetic(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
-    left, right = (evaluator.evaluate(operand, scope) for operand in op.operands[:2])
-    method, head = last_name(op.operands[2]), bare(left)
-    if type(head) is Instance and impls.offers(evaluator, head.cls, method):
-        if not standard_name(head) or (type(bare(right)) is Instance and not standard_name(right)):
-            return _invoked(Finder(evaluator, scope), left, method, right)
-    return merged(head, bare(right)) if head else None
+    """What an overloaded operator gives; any other gives what its operands are."""
+    result, *values = (bare(evaluator.evaluate(operand, scope)) for operand in op.operands)
+    if type(result) is not Atom:
+        return result
+    return reduce(merged, values) if values[0] else None
 
 
 def _constructor_at(evaluator: Evaluator, path: Expr | None, scope: Symbol) -> tuple[Value, Symbol | None]:
@@ -207,34 +232,42 @@ def _unit(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     return Signature((), built) if built.cls.definition.params else built
 
 
+def _qualified(finder: Finder, value: Value, trait: Instance) -> ClassOf:
+    return ClassOf(Instance(finder.evaluator.prelude_class("Qualified", finder.scope), (value, trait)))
+
+
 def _implementor(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     """The `Trait` of `Trait::f(x)`, as `<X as Trait>`. Any other namespace stays what it is."""
-    owner = evaluator.evaluate(op.operands[0], scope)
-    trait, name = owner.instance if type(owner) is ClassOf else None, last_name(op.operands[1])
-    if type(trait) is not Instance or (trait.cls.kind is not Kind.INTERFACE and trait.cls.index):
+    path, owner = op.operands[0], evaluator.evaluate(op.operands[0], scope)
+    trait = owner.instance if type(owner) is ClassOf else None
+    if type(trait) is not Instance or not (is_abstract(trait) or is_only_named(trait)):
         return owner
-    finder = Finder(evaluator, scope)
-    if type(op.operands[0]) is Op and op.operands[0].name == "class of" and not trait.args:
-        return owner  # `Self`, `<dyn Trait>` or `<T as Trait>`
-    if standard_name(trait) == "Qualified":
-        return owner
-    first = evaluator.evaluate(op.operands[3], scope) if op.operands[3:] else None
-    declared = [
-        s for b in finder.bounds(trait) if type(b) is Instance for s in impls.items(evaluator, b.cls, name)
-    ]
+    if type(path) is Op and not trait.args:
+        return owner  # `Self`, or `<dyn Trait>`
+    finder, name = Finder(evaluator, scope), last_name(op.operands[1])
+    wanted, first = (evaluator.evaluate(operand, scope) for operand in op.operands[2:])
+    traits = (bound.cls for bound in finder.bounds(trait) if type(bound) is Instance)
+    declared = [item for cls in traits for item in impls.items(evaluator, cls, name)]
+    for value in (first, wanted, *parts(wanted)[:1]) if not declared else ():
+        if type(value) is Instance:  # of an external trait, only its `impl`s show that it is one
+            declared += (
+                o.item for o in impls.offers(evaluator, value.cls, name) if is_of(o.impl.trait, trait.cls)
+            )
     if not declared:
-        steps = [step for step in finder.derefs(first) if type(step) is Instance]
-        is_trait = any(
-            is_of(o.impl.trait, trait.cls) for s in steps[:1] for o in impls.offers(evaluator, s.cls, name)
-        )
-        if not is_trait:
-            return owner
-    elif declared[0].flags & Flag.STATIC:
-        first = evaluator.evaluate(op.operands[2], scope)
-        first = first if evaluator.declared_value(declared[0]) == Var(SELF) else None
-    elif declared[0].flags & BORROWS_SELF:
-        first = qualify(first, -1)
-    return ClassOf(Instance(evaluator.prelude_class("Qualified", scope), (first, trait)))
+        return owner
+    if not declared[0].flags & Flag.STATIC:
+        return _qualified(finder, qualify(first, -1) if declared[0].flags & BORROWS_SELF else first, trait)
+    return _qualified(finder, _self_in(evaluator, declared[0], wanted), trait)
+
+
+def _self_in(evaluator: Evaluator, function: Symbol, wanted: Value) -> Value:
+    """What `Self` is, if `function` gives it, perhaps wrapped, and `wanted` is asked of it."""
+    holder, returns = impls.holder_of(function), evaluator.declared_value(function)
+    own = evaluator.declared_value(holder) if holder and holder.kind is Kind.EXTENSION else Var(SELF)
+    for result, value in ((returns, wanted), *zip(parts(returns)[:1], parts(wanted), strict=False)):
+        if result == own:
+            return None if type(value) is Instance and is_abstract(value) else value
+    return None
 
 
 def _conversion(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
@@ -242,10 +275,25 @@ def _conversion(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     wanted, source = (bare(evaluator.evaluate(operand, scope)) for operand in op.operands)
     if type(wanted) is not Instance or type(source) is not Instance or is_abstract(source):
         return EXTERNAL
-    trait = Instance(evaluator.prelude_class("From", scope))
-    qualified = Instance(evaluator.prelude_class("Qualified", scope), (wanted, trait))
-    found = Finder(evaluator, scope).associated(ClassOf(qualified), "from", None)
+    finder, trait = Finder(evaluator, scope), Instance(evaluator.prelude_class("From", scope))
+    found = finder.associated(_qualified(finder, wanted, trait), "from", None)
     return found if type(found) is Function and wanted.cls is not source.cls else EXTERNAL
+
+
+def _parser(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """The `FromStr::from_str` that `text.parse()` runs."""
+    text, wanted = (evaluator.evaluate(operand, scope) for operand in op.operands)
+    if standard_name(text) not in ("str", "String") or type(wanted) is not Instance:
+        return EXTERNAL
+    offers = impls.offers(evaluator, wanted.cls, "from_str")
+    found = tuple(offer.item for offer in offers if standard_name(offer.impl.trait) == "FromStr")
+    return Function(found) if found else EXTERNAL
+
+
+def _yielding(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """The result of a call such as `from_str::<T>(text)`: as its name suggests, if it is external."""
+    result = evaluator.evaluate(op.operands[0], scope)
+    return weaken(evaluator.evaluate(op.operands[1], scope)) if type(result) is Atom else result
 
 
 def _converted(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
@@ -310,6 +358,9 @@ OPERATORS: Final[dict[str, Operator]] = {
     "unit": _unit,
     "implementor": _implementor,
     "conversion": _conversion,
+    "parser": _parser,
+    "yielding": _yielding,
+    "operator": _operator,
     "converted": _converted,
     "same": _same,
     "filled": _filled,

@@ -16,9 +16,6 @@ struct Iter<T>;
 struct Guard<T>; // of a lock or a cell
 struct Collected<T>; // what `collect` gives, until a declared type says more
 
-// How an external type is usually made.
-trait Constructed { fn new() -> Self; fn with_capacity() -> Self; }
-
 // What a `Result` or an `Option` has from the crates that add context to errors.
 trait WithContext<T> {
     fn context(self) -> Result<T, _>; fn with_context(self) -> Result<T, _>;
@@ -40,6 +37,12 @@ trait Derived {
     fn partial_cmp(&self) -> Option<std::cmp::Ordering>;
     fn hash(&self);
     fn fmt(&self) -> std::fmt::Result;
+    fn project(self) -> Self; // a pinned struct's fields
+    fn new() -> Self;
+    fn with_capacity() -> Self;
+    fn parse() -> Self; // a command line
+    fn parse_from() -> Self;
+    fn from_args() -> Self;
     fn default() -> Self;
     fn from() -> Self;
     fn try_from() -> Result<Self, _>;
@@ -135,6 +138,12 @@ trait Iterator {
     fn collect(self) -> Collected<Self::Item>;
     fn sum<S>(self) -> S;
     fn product<S>(self) -> S;
+    // Those of itertools.
+    fn collect_vec(self) -> Vec<Self::Item>;
+    fn sorted(self) -> Iter<Self::Item>; fn unique(self) -> Iter<Self::Item>; fn dedup(self) -> Iter<Self::Item>;
+    fn sorted_by(self, f: fn(&Self::Item, &Self::Item)) -> Iter<Self::Item>;
+    fn sorted_by_key(self, f: fn(&Self::Item)) -> Iter<Self::Item>;
+    fn unique_by(self, f: fn(&Self::Item)) -> Iter<Self::Item>;
 }
 
 impl<T> Iterator for Iter<T> { type Item = T; }
@@ -271,6 +280,7 @@ impl<T> slice<T> {
     fn len(&self) -> usize; fn is_empty(&self) -> bool; fn contains(&self) -> bool;
     fn starts_with(&self) -> bool; fn ends_with(&self) -> bool;
     fn iter(&self) -> Iter<&T>; fn iter_mut(&mut self) -> Iter<&mut T>;
+    fn par_iter(&self) -> Iter<&T>; fn par_iter_mut(&mut self) -> Iter<&mut T>; fn into_par_iter(self) -> Iter<T>;
     fn get(&self) -> Option<&T>; fn get_mut(&mut self) -> Option<&mut T>;
     fn get_unchecked(&self) -> &T; fn get_unchecked_mut(&mut self) -> &mut T;
     fn first(&self) -> Option<&T>; fn first_mut(&mut self) -> Option<&mut T>;
@@ -390,6 +400,7 @@ mod std {
         pub trait Deref { type Target; fn deref(&self) -> &Self::Target; }
         pub trait DerefMut: Deref { fn deref_mut(&mut self) -> &mut Self::Target; }
         pub trait Index<I> { type Output; fn index(&self, index: I) -> &Self::Output; }
+        pub trait IndexMut<I>: Index<I> {}
     }
     pub mod fmt {
         pub type Result = crate::Result<(), std::fmt::Error>;

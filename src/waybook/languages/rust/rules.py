@@ -23,9 +23,9 @@ from waybook.resolve.values import Atom, Bindings, ClassOf, Function, Module, Va
 # The language and its formatting and collections call these on nearly any object.
 _ROUTINE: Final = frozenset(
     "add add_assign as_mut as_ref bitand bitand_assign bitor bitor_assign bitxor bitxor_assign borrow "
-    "borrow_mut cause clone clone_from cmp deref deref_mut description div div_assign drop eq extend fmt ge gt "
-    "hash index index_mut into into_iter le len lt mul mul_assign ne neg not partial_cmp rem serialize shl shr "
-    "size_hint source sub sub_assign".split()
+    "borrow_mut cause clone clone_from cmp deref deref_mut description div div_assign drop eq extend fmt ge "
+    "gt hash index index_mut into into_iter le len lt mul mul_assign ne neg not partial_cmp rem serialize "
+    "shl shr size_hint source sub sub_assign".split()
 )
 
 
@@ -33,7 +33,7 @@ class RustRules(Rules):
     separator = "::"
     explicit_receiver = True
     extensible = True
-    overloading = True
+    reaches_subclasses = False
     mixins = False
     separate_types = True
     closed_modules = True
@@ -48,6 +48,9 @@ class RustRules(Rules):
     def undeclared(self, evaluator: Evaluator, name: str, viewer: Unit) -> Sequence[Symbol]:
         """Another crate; or a name in the crate's root, where `use` began before the 2018 edition."""
         program = evaluator.program
+        if includer := modules.includer(program, viewer):
+            scopes = evaluator.scopes
+            return scopes.lookup(name, includer, False)[0] or scopes.lookup(name, includer, True)[0]
         if crate := modules.crate_named(program, viewer, name):
             return (crate,)
         root = modules.crate_of(program, viewer)
@@ -55,6 +58,8 @@ class RustRules(Rules):
         return evaluator.scopes.expand(declared, True)
 
     def sees_inside(self, evaluator: Evaluator, scope: Symbol, module: Symbol) -> bool:
+        if module.kind is Kind.FILE and modules.includer(evaluator.program, module.unit) is scope:
+            return True
         return module in modules.ancestors(evaluator.program, scope)
 
     def member(

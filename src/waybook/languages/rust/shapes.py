@@ -35,9 +35,16 @@ def standard_name(value: Value) -> str:
     return value.cls.name if type(value) is Instance and value.cls.unit.external else ""
 
 
+def is_only_named(value: Value) -> bool:
+    """Whether it is an external type or trait that not even the prelude declares."""
+    return type(value) is Instance and not value.cls.index
+
+
 def is_abstract(value: Value) -> bool:
     """Whether only its bounds are known of the type: a parameter, `dyn Trait` or `impl Trait`."""
-    return type(value) is Var or (type(value) is Instance and value.cls.kind is Kind.INTERFACE)
+    if type(value) is Instance:
+        return value.cls.kind is Kind.INTERFACE or standard_name(value) == "Bounds"
+    return type(value) is Var
 
 
 def given(bound: Value, name: str) -> Value:
@@ -83,8 +90,8 @@ def merged(first: Value, second: Value, depth: int = 0) -> Value:
         return second
     if type(first) is not Instance or type(second) is not Instance or depth > MAX_NESTING:
         return first
-    if standard_name(second) == "Collected":
-        return _collected(first, second.args[0], depth)
+    if standard_name(second) == "Collected" and second.args:
+        return _collected(first, second, depth)
     if first.cls is not second.cls or first.args is second.args:
         return second if standard_name(first) in LITERALS and standard_name(second) in _INTEGERS else first
     return replace(first, args=_merged_each(first.args, second.args, depth))
@@ -94,13 +101,13 @@ def _merged_each(firsts: Sequence[Value], seconds: Sequence[Value], depth: int) 
     return tuple(merged(first, second, depth + 1) for first, second in zip_longest(firsts, seconds))
 
 
-def _collected(container: Instance, item: Value, depth: int) -> Value:
+def _collected(container: Instance, collected: Instance, depth: int) -> Value:
     """`Vec<_>`, `HashMap<_, _>` or `Result<Vec<_>, _>`, given the items that are collected into it."""
     name, inner = standard_name(container), container.args[0] if container.args else None
+    item = collected.args[0]
     if name in ("Option", "Result"):
-        if type(inner) is not Instance or not parts(item):
-            return container
-        return replace(container, args=(_collected(inner, parts(item)[0], depth + 1), *container.args[1:]))
+        held = replace(collected, args=(next(iter(parts(item)), None),))
+        return replace(container, args=(merged(inner, held, depth + 1), *container.args[1:]))
     items = parts(item) if name.endswith("Map") else (item,) * bool(container.args)
     return replace(container, args=_merged_each(container.args, items, depth))
 

@@ -24,7 +24,6 @@ _LAID_OUT: Final = re.compile(
 _INERT: Final = re.compile(
     rb"//.*|/\*[\s\S]*?\*/|\br(#*)\"[\s\S]*?\"\1|\"(?:\\[\s\S]|[^\"\\])*+\"|'(?:\\.[^'\n]*|[^'\\\n])'"
 )
-_NOT_NEWLINE: Final = re.compile(rb"[^\n]")
 
 
 def parse(source: bytes) -> tuple[bytes, list[Node], str]:
@@ -37,14 +36,20 @@ def parse(source: bytes) -> tuple[bytes, list[Node], str]:
 
 def _emptied_if_unbalanced(function: re.Match[bytes]) -> bytes:
     """An unclosed bracket would swallow the rest of the `impl` or the module."""
-    code = _INERT.sub(b"", function[0])
-    if all(code.count(opening) == code.count(closing) for opening, closing in (b"()", b"[]", b"{}")):
+    if _is_balanced(function[0]):
         return function[0]
-    return function[1] + function[2] + b"() {" + _NOT_NEWLINE.sub(b"", function[0]) + b"}"
+    heading, brace, body = function[0].partition(b"{")
+    if not brace or not _is_balanced(heading):
+        heading, body = function[1] + function[2] + b"()", function[0]
+    return heading + b"{" + b"\n" * body.count(b"\n") + b"}"
 
 
-def parse_fragment(text: bytes, row: int) -> Node | None:
-    """The tree of `text`, with its lines counted from `row`; None unless it is flawless."""
+def _is_balanced(text: bytes) -> bool:
+    code = _INERT.sub(b"", text)
+    return all(code.count(opening) == code.count(closing) for opening, closing in (b"()", b"[]", b"{}"))
+
+
+def parse_fragment(text: bytes, row: int) -> Node:
+    """The tree of `text`, with its lines counted from `row`."""
     span = Range((row, 0), (row + text.count(b"\n") + 1, 0), 0, len(text))
-    root = Parser(_RUST, included_ranges=[span]).parse(text).root_node
-    return None if root.has_error else root
+    return Parser(_RUST, included_ranges=[span]).parse(text).root_node

@@ -17,6 +17,7 @@ from waybook.languages.rust.shapes import (
     given,
     is_abstract,
     is_of,
+    is_only_named,
     merged,
     parts,
     reference_cost,
@@ -101,11 +102,10 @@ class Solver:
 
     def _declarer(self, key: Projection, home: Symbol) -> Symbol | None:
         """The trait whose associated type `T::Name` is, where that is written."""
-        for subject, bound in impls.assumed(self.evaluator, home):
-            if type(subject) is Var and subject.key == key.base and type(bound) is Instance:
-                if impls.items(self.evaluator, bound.cls, key.name):
-                    return bound.cls
-        return None
+        assumed = impls.assumed(self.evaluator, home)
+        bounds = (bound for subject, bound in assumed if type(subject) is Var and subject.key == key.base)
+        traits = (bound.cls for bound in bounds if type(bound) is Instance)
+        return next((trait for trait in traits if impls.items(self.evaluator, trait, key.name)), None)
 
     def settle(self, value: Value) -> Value:
         """`T::Name` as the type that a bound says it is."""
@@ -254,16 +254,12 @@ class Solver:
                     views.append((match.cost, self.apply(impl.trait, match.bindings, impl.symbol)))
         if not views:
             is_open = standard_name(trait) and not (
-                standard_name(trait) in _NEVER_DERIVED and self._is_known(head)
+                standard_name(trait) in _NEVER_DERIVED and not is_only_named(head)
             )
             return UNSURE if is_open or standard_name(head) in LITERALS else MISMATCH
         if len(views) == 1:
             self._fit_all(trait.args, parts(views[0][1]), bindings, 0)
         return min(cost for cost, _ in views)
-
-    def _is_known(self, head: Value) -> bool:
-        """Whether all its `impl`s are in sight, which they are not for a type known only by name."""
-        return type(head) is not Instance or bool(head.cls.index)
 
     def _fit_callable(self, bound: Signature, value: Value, bindings: Bindings) -> float:
         signature = self.signature(value)

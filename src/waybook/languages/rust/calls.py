@@ -19,7 +19,10 @@ from waybook.resolve.values import SELF, Bindings, Function, Instance, Signature
 
 def choose(evaluator: Evaluator, function: Function, args: Arguments) -> Sequence[Symbol]:
     """Of several `impl`s of one generic trait, that which the arguments fit. It may be out of sight."""
-    symbols = function.symbols
+    symbols: Sequence[Symbol] = function.symbols
+    if len(symbols) > 1:
+        fitting = [s for s in symbols if s.unit.external or args.fit(s.definition.params)]
+        symbols = fitting or symbols
     if not any(not symbol.unit.external and is_generic(evaluator, symbol) for symbol in symbols):
         return symbols
     costs = [_cost(evaluator, symbol, args) for symbol in symbols]

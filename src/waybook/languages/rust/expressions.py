@@ -223,7 +223,7 @@ class Expressions(Control):
         if values[0] is None or all(type(value) is Builtin for value in values):
             return same(values) if values[0] else None
         values = tuple(self.hold(value, node) for value in values)
-        result = self.emit(Role.CALL, Call(Op("operator", (Name(method), *values)), values), node)
+        result = self.emit(Role.CALL, Call(Op("operator", (Name(method), *values)), values[1:]), node)
         return Op("arithmetic", (result, *values))
 
     def on_index_expression(self, node: Node) -> Expr | None:

@@ -36,7 +36,8 @@ _MAX_SPELLING: Final = 80
 _LIFETIMES: Final = re.compile(r"<'\w+>|'\w+,?\s*")
 _FLAGS_TYPE: Final = re.compile(rb"(struct \w+)\s*:[^{]*\{[^}]*\}")
 _STARTS_ITEM: Final = re.compile(
-    rb"(?:\s++|//.*+|#!?\[.*\])*+(?:pub(?:\([\w :]*\))? )?(?:unsafe |async )?(?:struct|enum|trait|impl|fn|mod)\b"
+    rb"(?:\s++|//.*+|#!?\[.*\])*+"
+    rb"(?:pub(?:\([\w :]*\))? )?(?:unsafe |async )?(?:struct|enum|trait|impl|fn|mod)\b"
 )
 _MARKS: Final = re.compile(rb"^[ \t]*@[\w \t]+$", re.MULTILINE)  # such as `@section`
 _PASSES_ON: Final = re.compile(rb"\bmatch\s+\$\w+\s*\{\s*[\w:$]*?\b(?:Ok|Some)\((\w+)\)\s*=>\s*\1\s*,")

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
+from msgspec.structs import replace
+
 from waybook.languages.rust import impls
 from waybook.languages.rust.conventions import BORROWS_SELF, VARIANT, unnamed_import
 from waybook.languages.rust.impls import Offer
@@ -94,7 +96,8 @@ class Finder(Solver):
             found = [c for c in self._candidates(step, name, as_method=True) if self._is_usable(c)]
             found = found or self._derived(step, name, as_method=True)
             if found:
-                return self._chosen(found, step, bare(step), is_inferred=any(map(_is_inferred, steps)))
+                chosen = self._chosen(found, step, bare(step), is_inferred=any(map(_is_inferred, steps)))
+                return _with_other_arities(chosen, found)
         return self._unseen(steps, name, as_method=True)
 
     def associated(self, base: ClassOf, name: str, seen: Seen) -> Value:
@@ -256,6 +259,17 @@ class Finder(Solver):
         return Function(
             tuple(dict.fromkeys(symbols)), receiver, instance if is_alone else None, virtual, is_inferred
         )
+
+
+def _with_other_arities(chosen: Value, found: list[Candidate]) -> Value:
+    """How the receiver is borrowed can put a trait's method first. The number of arguments shows it."""
+    if type(chosen) is not Function or len(found) == 1:
+        return chosen
+    arity = len(chosen.symbols[0].definition.params)
+    others = [c.item for c in found if len(c.item.definition.params) != arity and not c.item.unit.external]
+    if not others or chosen.symbols[0].unit.external or chosen.virtual:
+        return chosen
+    return replace(chosen, symbols=tuple(dict.fromkeys([*chosen.symbols, *others])), holder=None)
 
 
 def is_generic(evaluator: Evaluator, item: Symbol) -> bool:

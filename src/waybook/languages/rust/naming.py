@@ -58,7 +58,10 @@ def _external_path(evaluator: Evaluator, path: Expr | None, scope: Symbol, depth
 
 def _external_type(evaluator: Evaluator, words: list[str], rules: Rules) -> Symbol:
     """Other crates' maps, locks and results work like the standard ones of the same name."""
-    for like in modules.standard(evaluator.program, rules, "lookalikes").members.get(words[-1], ()):
+    lookalikes = modules.standard(evaluator.program, rules, "lookalikes")
+    if words[-2:-1] in (["map"], ["hash_map"]) and words[-1] not in lookalikes.members:
+        lookalikes = evaluator.scopes.expand(lookalikes.members["hash_map"], True)[0]
+    for like in lookalikes.members.get(words[-1], ()):
         return next(iter(evaluator.scopes.expand((like,), True)), like)
     module = "".join(words[-2:-1]) if words[-1] in _COMMON_NAMES else ""
     symbol = evaluator.memo.get(_by_name, evaluator, rules, module, words[-1])

@@ -125,35 +125,29 @@ def _index(finder: Finder, value: Value, op: Op) -> Value:
     for step in finder.derefs(value):
         if standard_name(step) in ("slice", "str") and standard_name(key).startswith("Range"):
             return bare(step)
-        if type(step) is Instance and impls.offers(finder.evaluator, step.cls, "index"):
-            return qualify(_invoked(finder, step, "index", key), -1)
+        if type(callee := _overload(finder, bare(step), "index")) is Function:
+            args = Arguments((key,), scope=finder.scope)
+            return qualify(finder.evaluator.calls.apply(callee, args, finder.scope, Outcome()), -1)
         if is_abstract(step) and any(standard_name(bound) == "Index" for bound in finder.bounds(step)):
             return finder.project(step, "Output")
     return _lacking(value)
 
 
-def _invoked(finder: Finder, receiver: Value, method: str, argument: Value) -> Value:
-    callee = finder.method(receiver, method)
-    return finder.evaluator.calls.apply(
-        callee, Arguments((argument,), scope=finder.scope), finder.scope, Outcome()
-    )
+def _overload(finder: Finder, value: Value, name: str) -> Value:
+    """The method of the standard trait that is named after it, as `Add` is after `add`."""
+    for offer in impls.offers(finder.evaluator, value.cls, name) if type(value) is Instance else ():
+        if offer.impl.trait and standard_name(offer.impl.trait).lower() == name.replace("_", ""):
+            found = finder.associated(_qualified(finder, value, Instance(offer.impl.trait.cls)), name, None)
+            return replace(found, receiver=value) if type(found) is Function else found
+    return EXTERNAL
 
 
 def _operator(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     """The method that an operator runs, if the repository overloads it for these operands."""
-    name, left = last_name(op.operands[0]), evaluator.evaluate(op.operands[1], scope)
-    if type(left) is not Instance or not (offers := impls.offers(evaluator, left.cls, name)):
+    values = [evaluator.evaluate(operand, scope) for operand in op.operands[1:]]
+    if all(type(value) is not Instance or standard_name(value) for value in values):
         return EXTERNAL
-    right = evaluator.evaluate(op.operands[2], scope) if op.operands[2:] else None
-    if standard_name(left) and (type(right) is not Instance or standard_name(right)):
-        return EXTERNAL
-    traits = [o.impl.trait for o in offers if standard_name(o.impl.trait).lower() == name.replace("_", "")]
-    finder = Finder(evaluator, scope)
-    return (
-        finder.associated(_qualified(finder, left, traits[0]), name, None)
-        if traits and traits[0]
-        else EXTERNAL
-    )
+    return _overload(Finder(evaluator, scope), values[0], last_name(op.operands[0]))
 
 
 def _arithmetic(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
@@ -277,7 +271,7 @@ def _conversion(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
         return EXTERNAL
     finder, trait = Finder(evaluator, scope), Instance(evaluator.prelude_class("From", scope))
     found = finder.associated(_qualified(finder, wanted, trait), "from", None)
-    return found if type(found) is Function and wanted.cls is not source.cls else EXTERNAL
+    return weaken(found) if type(found) is Function and wanted.cls is not source.cls else EXTERNAL
 
 
 def _parser(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
@@ -287,7 +281,7 @@ def _parser(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
         return EXTERNAL
     offers = impls.offers(evaluator, wanted.cls, "from_str")
     found = tuple(offer.item for offer in offers if standard_name(offer.impl.trait) == "FromStr")
-    return Function(found) if found else EXTERNAL
+    return Function(found, inferred=True) if found else EXTERNAL
 
 
 def _yielding(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:

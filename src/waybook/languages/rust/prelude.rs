@@ -140,7 +140,8 @@ trait Iterator {
     fn product<S>(self) -> S;
     // Those of itertools.
     fn collect_vec(self) -> Vec<Self::Item>;
-    fn sorted(self) -> Iter<Self::Item>; fn unique(self) -> Iter<Self::Item>; fn dedup(self) -> Iter<Self::Item>;
+    fn sorted(self) -> Iter<Self::Item>; fn unique(self) -> Iter<Self::Item>;
+    fn dedup(self) -> Iter<Self::Item>;
     fn sorted_by(self, f: fn(&Self::Item, &Self::Item)) -> Iter<Self::Item>;
     fn sorted_by_key(self, f: fn(&Self::Item)) -> Iter<Self::Item>;
     fn unique_by(self, f: fn(&Self::Item)) -> Iter<Self::Item>;
@@ -178,13 +179,15 @@ enum Option<T> { None, Some(T) }
 pub use Option::{None, Some};
 impl<T> IntoIterator for Option<T> { type Item = T; }
 impl<T> Option<T> {
-    fn unwrap(self) -> T; fn expect(self) -> T; fn unwrap_or_default(self) -> T; fn unwrap_unchecked(self) -> T;
+    fn unwrap(self) -> T; fn expect(self) -> T; fn unwrap_or_default(self) -> T;
+    fn unwrap_unchecked(self) -> T;
     fn unwrap_or(self, other: T) -> T;
     fn unwrap_or_else(self, f: fn() -> T) -> T;
     fn is_some(&self) -> bool; fn is_none(&self) -> bool;
     fn is_some_and(self, f: fn(T)) -> bool;
     fn is_none_or(self, f: fn(T)) -> bool;
-    fn as_ref(&self) -> Option<&T>; fn as_mut(&mut self) -> Option<&mut T>; fn as_pin_mut(self) -> Option<&mut T>;
+    fn as_ref(&self) -> Option<&T>; fn as_mut(&mut self) -> Option<&mut T>;
+    fn as_pin_mut(self) -> Option<&mut T>;
     fn as_deref(&self) -> Option<&T::Target>; fn as_deref_mut(&mut self) -> Option<&mut T::Target>;
     fn take(&mut self) -> Option<T>;
     fn take_if(&mut self, f: fn(&mut T)) -> Option<T>;
@@ -248,7 +251,8 @@ impl std::ops::Deref for String { type Target = str; }
 impl String {
     fn new() -> String; fn with_capacity() -> String; fn from_utf8() -> Result<String, _>;
     fn from_utf8_lossy() -> std::borrow::Cow<str>;
-    fn as_str(&self) -> &str; fn into_bytes(self) -> Vec<u8>; fn len(&self) -> usize; fn is_empty(&self) -> bool;
+    fn as_str(&self) -> &str; fn into_bytes(self) -> Vec<u8>; fn len(&self) -> usize;
+    fn is_empty(&self) -> bool;
     fn push(&mut self); fn push_str(&mut self); fn pop(&mut self) -> Option<char>; fn clear(&mut self);
     fn insert(&mut self); fn remove(&mut self) -> char; fn truncate(&mut self); fn reserve(&mut self);
 }
@@ -264,7 +268,8 @@ impl str {
     fn split_once(&self) -> Option<(&str, &str)>; fn rsplit_once(&self) -> Option<(&str, &str)>;
     fn trim(&self) -> &str; fn trim_start(&self) -> &str; fn trim_end(&self) -> &str;
     fn trim_matches(&self) -> &str; fn trim_start_matches(&self) -> &str; fn trim_end_matches(&self) -> &str;
-    fn strip_prefix(&self) -> Option<&str>; fn strip_suffix(&self) -> Option<&str>; fn get(&self) -> Option<&str>;
+    fn strip_prefix(&self) -> Option<&str>; fn strip_suffix(&self) -> Option<&str>;
+    fn get(&self) -> Option<&str>;
     fn find(&self) -> Option<usize>; fn rfind(&self) -> Option<usize>;
     fn replace(&self) -> String; fn repeat(&self) -> String;
     fn to_lowercase(&self) -> String; fn to_uppercase(&self) -> String;
@@ -280,7 +285,8 @@ impl<T> slice<T> {
     fn len(&self) -> usize; fn is_empty(&self) -> bool; fn contains(&self) -> bool;
     fn starts_with(&self) -> bool; fn ends_with(&self) -> bool;
     fn iter(&self) -> Iter<&T>; fn iter_mut(&mut self) -> Iter<&mut T>;
-    fn par_iter(&self) -> Iter<&T>; fn par_iter_mut(&mut self) -> Iter<&mut T>; fn into_par_iter(self) -> Iter<T>;
+    fn par_iter(&self) -> Iter<&T>; fn par_iter_mut(&mut self) -> Iter<&mut T>;
+    fn into_par_iter(self) -> Iter<T>;
     fn get(&self) -> Option<&T>; fn get_mut(&mut self) -> Option<&mut T>;
     fn get_unchecked(&self) -> &T; fn get_unchecked_mut(&mut self) -> &mut T;
     fn first(&self) -> Option<&T>; fn first_mut(&mut self) -> Option<&mut T>;
@@ -310,9 +316,11 @@ impl<T> Vec<T> {
     fn new() -> Self; fn with_capacity() -> Self;
     fn from_iter<I: IntoIterator>(items: I) -> Vec<I::Item>;
     fn len(&self) -> usize; fn is_empty(&self) -> bool; fn capacity(&self) -> usize;
-    fn push(&mut self, value: T); fn insert(&mut self, index: usize, value: T); fn pop(&mut self) -> Option<T>;
+    fn push(&mut self, value: T); fn insert(&mut self, index: usize, value: T);
+    fn pop(&mut self) -> Option<T>;
     fn remove(&mut self) -> T; fn swap_remove(&mut self) -> T; fn split_off(&mut self) -> Self;
-    fn clear(&mut self); fn truncate(&mut self); fn reserve(&mut self); fn resize(&mut self); fn append(&mut self);
+    fn clear(&mut self); fn truncate(&mut self); fn reserve(&mut self); fn resize(&mut self);
+    fn append(&mut self);
     fn extend_from_slice(&mut self); fn drain(&mut self) -> Iter<T>;
     fn retain(&mut self, f: fn(&T)); fn retain_mut(&mut self, f: fn(&mut T));
     fn dedup_by(&mut self, f: fn(&mut T, &mut T)); fn dedup_by_key(&mut self, f: fn(&mut T));
@@ -381,6 +389,13 @@ mod std {
         pub type Rev<I> = Iter<I::Item>;
         pub type Fuse<I> = Iter<I::Item>;
         pub type Cloned<I> = Iter<I::Item>;
+        pub type Copied<I> = Iter<I::Item>;
+        pub type Skip<I> = Iter<I::Item>;
+        pub type Take<I> = Iter<I::Item>;
+        pub type Filter<I> = Iter<I::Item>;
+        pub type Chain<A> = Iter<A::Item>;
+        pub type Zip<A, B> = Iter<(A::Item, B::Item)>;
+        pub type Flatten<I> = Iter<<I::Item as IntoIterator>::Item>;
         pub type Enumerate<I> = Iter<(usize, I::Item)>;
         pub fn once<T>(value: T) -> Iter<T>;
         pub fn repeat<T>(value: T) -> Iter<T>;
@@ -422,7 +437,8 @@ mod std {
         pub fn read<T>(source: *const T) -> T;
         pub struct NonNull<T>;
         impl<T> NonNull<T> {
-            fn new(raw: *mut T) -> Option<Self>; fn new_unchecked(raw: *mut T) -> Self; fn from(value: &T) -> Self;
+            fn new(raw: *mut T) -> Option<Self>; fn new_unchecked(raw: *mut T) -> Self;
+            fn from(value: &T) -> Self;
             fn as_ref(&self) -> &T; fn as_mut(&mut self) -> &mut T; fn as_ptr(self) -> *mut T;
             fn cast<U>(self) -> NonNull<U>;
         }
@@ -450,7 +466,8 @@ mod std {
         impl<T> std::ops::Deref for Rc<T> { type Target = T; }
         impl<T> AsRef<T> for Rc<T> {}
         impl<T> Rc<T> {
-            fn new(value: T) -> Self; fn downgrade(this: &Self) -> Weak<T>; fn make_mut(this: &mut Self) -> &mut T;
+            fn new(value: T) -> Self; fn downgrade(this: &Self) -> Weak<T>;
+            fn make_mut(this: &mut Self) -> &mut T;
             fn get_mut(this: &mut Self) -> Option<&mut T>; fn try_unwrap(this: Self) -> Result<T, Self>;
         }
     }
@@ -461,12 +478,14 @@ mod std {
         impl<T> RefCell<T> {
             fn new(value: T) -> Self; fn borrow(&self) -> Guard<T>; fn borrow_mut(&self) -> Guard<T>;
             fn try_borrow(&self) -> Result<Guard<T>, _>; fn try_borrow_mut(&self) -> Result<Guard<T>, _>;
-            fn get_mut(&mut self) -> &mut T; fn into_inner(self) -> T; fn take(&self) -> T; fn replace(&self) -> T;
+            fn get_mut(&mut self) -> &mut T; fn into_inner(self) -> T; fn take(&self) -> T;
+            fn replace(&self) -> T;
         }
         pub struct Cell<T>;
         impl<T> Cell<T> {
             fn new(value: T) -> Self; fn get(&self) -> T; fn set(&self, value: T);
-            fn get_mut(&mut self) -> &mut T; fn into_inner(self) -> T; fn take(&self) -> T; fn replace(&self) -> T;
+            fn get_mut(&mut self) -> &mut T; fn into_inner(self) -> T; fn take(&self) -> T;
+            fn replace(&self) -> T;
         }
         pub struct UnsafeCell<T>;
         impl<T> UnsafeCell<T> {
@@ -480,7 +499,8 @@ mod std {
         impl<T> std::ops::Deref for Arc<T> { type Target = T; }
         impl<T> AsRef<T> for Arc<T> {}
         impl<T> Arc<T> {
-            fn new(value: T) -> Self; fn downgrade(this: &Self) -> Weak<T>; fn make_mut(this: &mut Self) -> &mut T;
+            fn new(value: T) -> Self; fn downgrade(this: &Self) -> Weak<T>;
+            fn make_mut(this: &mut Self) -> &mut T;
             fn get_mut(this: &mut Self) -> Option<&mut T>; fn try_unwrap(this: Self) -> Result<T, Self>;
             fn into_inner(this: Self) -> Option<T>; fn from_raw(raw: *const T) -> Self;
         }
@@ -518,7 +538,8 @@ mod std {
             impl<T> IntoIterator for Receiver<T> { type Item = T; }
             impl<T> Receiver<T> {
                 fn recv(&self) -> Result<T, _>; fn try_recv(&self) -> Result<T, _>;
-                fn recv_timeout(&self) -> Result<T, _>; fn iter(&self) -> Iter<T>; fn try_iter(&self) -> Iter<T>;
+                fn recv_timeout(&self) -> Result<T, _>; fn iter(&self) -> Iter<T>;
+                fn try_iter(&self) -> Iter<T>;
             }
             pub fn channel<T>() -> (Sender<T>, Receiver<T>);
         }
@@ -543,14 +564,17 @@ mod std {
                 fn len(&self) -> usize; fn is_empty(&self) -> bool; fn contains_key(&self) -> bool;
                 fn get(&self) -> Option<&V>; fn get_mut(&mut self) -> Option<&mut V>;
                 fn insert(&mut self, key: K, value: V) -> Option<V>; fn remove(&mut self) -> Option<V>;
+                fn shift_remove(&mut self) -> Option<V>; fn swap_remove(&mut self) -> Option<V>;
                 fn get_key_value(&self) -> Option<(&K, &V)>; fn remove_entry(&mut self) -> Option<(K, V)>;
                 fn first_key_value(&self) -> Option<(&K, &V)>; fn last_key_value(&self) -> Option<(&K, &V)>;
                 fn pop_first(&mut self) -> Option<(K, V)>; fn pop_last(&mut self) -> Option<(K, V)>;
-                fn iter(&self) -> Iter<(&K, &V)>; fn iter_mut(&mut self) -> Iter<(&K, &mut V)>;
-                fn range(&self) -> Iter<(&K, &V)>; fn drain(&mut self) -> Iter<(K, V)>;
-                fn keys(&self) -> Iter<&K>; fn into_keys(self) -> Iter<K>;
-                fn values(&self) -> Iter<&V>; fn values_mut(&mut self) -> Iter<&mut V>; fn into_values(self) -> Iter<V>;
-                fn entry(&mut self, key: K) -> Entry<K, V>; fn retain(&mut self, f: fn(&K, &mut V)); fn clear(&mut self);
+                fn iter(&self) -> crate::Iter<(&K, &V)>; fn iter_mut(&mut self) -> crate::Iter<(&K, &mut V)>;
+                fn range(&self) -> crate::Iter<(&K, &V)>; fn drain(&mut self) -> crate::Iter<(K, V)>;
+                fn keys(&self) -> crate::Iter<&K>; fn into_keys(self) -> crate::Iter<K>;
+                fn values(&self) -> crate::Iter<&V>; fn values_mut(&mut self) -> crate::Iter<&mut V>;
+                fn into_values(self) -> crate::Iter<V>;
+                fn entry(&mut self, key: K) -> Entry<K, V>; fn retain(&mut self, f: fn(&K, &mut V));
+                fn clear(&mut self);
             }
             pub type Iter<K, V> = crate::Iter<(&K, &V)>;
             pub type IterMut<K, V> = crate::Iter<(&K, &mut V)>;
@@ -565,6 +589,7 @@ mod std {
             impl<K, V> OccupiedEntry<K, V> {
                 fn key(&self) -> &K; fn get(&self) -> &V; fn get_mut(&mut self) -> &mut V;
                 fn into_mut(self) -> &mut V; fn insert(&mut self) -> V; fn remove(self) -> V;
+                fn shift_remove(self) -> V;
             }
             pub struct VacantEntry<K, V>;
             impl<K, V> VacantEntry<K, V> { fn key(&self) -> &K; fn insert(self, value: V) -> &mut V; }
@@ -584,14 +609,20 @@ mod std {
         impl<T> IntoIterator for Items<T> { type Item = T; }
         impl<T> std::ops::Index for Items<T> { type Output = T; }
         impl<T> Items<T> {
-            fn len(&self) -> usize; fn is_empty(&self) -> bool; fn contains(&self) -> bool; fn clear(&mut self);
+            fn len(&self) -> usize; fn is_empty(&self) -> bool; fn contains(&self) -> bool;
+            fn clear(&mut self);
             fn insert(&mut self); fn push(&mut self); fn push_back(&mut self); fn push_front(&mut self);
-            fn iter(&self) -> Iter<&T>; fn iter_mut(&mut self) -> Iter<&mut T>; fn drain(&mut self) -> Iter<T>;
+            fn iter(&self) -> Iter<&T>; fn iter_mut(&mut self) -> Iter<&mut T>;
+            fn drain(&mut self) -> Iter<T>;
             fn union(&self) -> Iter<&T>; fn difference(&self) -> Iter<&T>; fn intersection(&self) -> Iter<&T>;
-            fn get(&self) -> Option<&T>; fn get_mut(&mut self) -> Option<&mut T>; fn peek(&self) -> Option<&T>;
-            fn first(&self) -> Option<&T>; fn front(&self) -> Option<&T>; fn front_mut(&mut self) -> Option<&mut T>;
-            fn last(&self) -> Option<&T>; fn back(&self) -> Option<&T>; fn back_mut(&mut self) -> Option<&mut T>;
-            fn pop(&mut self) -> Option<T>; fn pop_front(&mut self) -> Option<T>; fn pop_back(&mut self) -> Option<T>;
+            fn get(&self) -> Option<&T>; fn get_mut(&mut self) -> Option<&mut T>;
+            fn peek(&self) -> Option<&T>;
+            fn first(&self) -> Option<&T>; fn front(&self) -> Option<&T>;
+            fn front_mut(&mut self) -> Option<&mut T>;
+            fn last(&self) -> Option<&T>; fn back(&self) -> Option<&T>;
+            fn back_mut(&mut self) -> Option<&mut T>;
+            fn pop(&mut self) -> Option<T>; fn pop_front(&mut self) -> Option<T>;
+            fn pop_back(&mut self) -> Option<T>;
             fn remove(&mut self) -> Option<T>; fn retain(&mut self, f: fn(&T));
         }
     }
@@ -600,7 +631,7 @@ mod std {
 // What a type of another crate is taken to be, by its name.
 mod lookalikes {
     pub use crate::{Guard as MutexGuard, Guard as RwLockReadGuard, Guard as RwLockWriteGuard, Result, Vec};
-    pub use std::collections::{HashMap, HashSet};
+    pub use std::collections::{hash_map, HashMap, HashSet};
     pub use std::sync::{LazyLock as Lazy, OnceLock as OnceCell};
 
     pub struct IndexMap<K, V>;

@@ -6,6 +6,7 @@ are chosen by their result.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import Final
 
@@ -17,6 +18,7 @@ from waybook.languages.rust.types import future
 from waybook.resolve.facts import Expr, Func, Op, Role
 
 _NO_STATEMENTS: Final = COMMENTS | {"label", "attribute_item", "inner_attribute_item"}
+_BEGINS_EMPTY: Final = re.compile(rb"= (?:(?:Vec|Hash|BTree)\w*::new\(\)|vec!\[\]|None|\w+::default\(\));\Z")
 _TAKE_WANTED: Final = frozenset(
     {"block", *(f"{kind}_expression" for kind in ("call", "closure", "if", "match", "reference", "try"))}
 )
@@ -32,6 +34,7 @@ class Control(Patterns):
     def __init__(self, source: bytes) -> None:
         super().__init__(source)
         self.result: Expr | None = None  # the type that a `return` is to give
+        self.empty: set[str] = set()  # variables whose first value does not show their whole type
         self._breaks: list[tuple[str, list[Expr | None]]] = []  # by label, innermost last
 
     def value(self, node: Node | None, wanted: Expr | None) -> Expr | None:
@@ -98,6 +101,8 @@ class Control(Patterns):
         value = self.value(node.child_by_field_name("value"), declared)
         self.visit_field(node, "alternative")
         self.bind(node.child_by_field_name("pattern"), same([declared, value]))
+        if declared is None and _BEGINS_EMPTY.search(self.source, node.end_byte - 40, node.end_byte):
+            self.empty.add(self.field_text(node, "pattern"))
 
     def on_let_condition(self, node: Node) -> None:
         self.bind(node.child_by_field_name("pattern"), self.visit_field(node, "value"))

@@ -13,7 +13,7 @@ from waybook.languages.rust.control import Control, same
 from waybook.languages.rust.conventions import UNIT, field_name
 from waybook.languages.rust.patterns import WRAPPERS
 from waybook.languages.rust.types import SELF_PATH, borrowed
-from waybook.resolve.facts import Builtin, Call, Expr, Member, Name, Op, Record, Role, last_name
+from waybook.resolve.facts import Builtin, Call, Expected, Expr, Member, Name, Op, Record, Role, last_name
 
 BOOL: Final = Builtin("bool")
 STR: Final = Builtin("str", pointer=1, const=True)
@@ -29,6 +29,7 @@ _YIELDERS: Final = {
     **dict.fromkeys("downcast_ref downcast_mut get get_mut get_one".split(), "Option"),
     **dict.fromkeys("downcast from_reader from_slice from_str from_value json parse".split(), "Result"),
 }
+_UNIT_STRUCT: Final = re.compile(r"(?:[a-z_]\w*::)*[A-Z]\w*[a-z]\w*")
 _BY_RESULT: Final = (b".into()", b"default()")
 _ARITHMETIC: Final = dict(
     zip(
@@ -53,7 +54,11 @@ class Expressions(Control):
         if path is None:
             return None
         used = self.emit(Role.USE, path, node)
-        return Op("unit", (used,)) if _is_constructor(path) else used
+        if not _is_constructor(path):
+            return used
+        if _UNIT_STRUCT.fullmatch(self.text(node)):
+            return Op("unit", (used, self.emit(Role.CALL, Call(Op("unit struct", (used,))), node)))
+        return Op("unit", (used,))
 
     def on_generic_function(self, node: Node) -> Expr | None:
         self.type_arguments(node.child_by_field_name("type_arguments"))
@@ -94,11 +99,8 @@ class Expressions(Control):
         result = self.emit(Role.CALL, call, field or function)
         if name == "collect":
             return same([type_args[0] if type_args else wanted, result])
-        if (
-            name == "parse"
-            and receiver
-            and (parsed := type_args[0] if type_args else wanted and Op("wrapped", (wanted,), 0))
-        ):
+        if name == "parse" and receiver and (type_args or wanted):
+            parsed = type_args[0] if type_args else Op("wrapped", (wanted,), 0)
             self.emit(Role.CALL, Call(Op("parser", (receiver, parsed))), field or function)
         if name == "into" and wanted and receiver:
             conversion = Call(Op("conversion", (wanted, receiver)), (receiver,))
@@ -122,10 +124,7 @@ class Expressions(Control):
         if self.text(function) == "Box::new" and arguments and arguments[0].type == "closure_expression":
             return Builtin("Box", (self.value(arguments[0], wanted),))
         first: tuple[Expr | None, ...] = ()
-        if (
-            type(callee) is Member
-            and not last_name(self.path(function.child_by_field_name("path"))).islower()
-        ):
+        if type(callee) is Member and not self.text(function).rpartition("::")[0].islower():
             # `Trait::method(x)` means the method of the type of `x`, or else of the type wanted.
             if arguments and not self._needs_context(arguments[0]):
                 first = (self.hold(self.visit(arguments[0]), function),)
@@ -153,7 +152,20 @@ class Expressions(Control):
         for position, argument in later:
             wanted = self.expected(replace(call, args=tuple(values)), position, argument)
             values[position] = self.value(argument, wanted)
-        return replace(call, args=tuple(values)) if values else call
+        call = replace(call, args=tuple(values)) if values else call
+        for position, argument in enumerate(arguments) if self.empty else ():
+            self._type_by_use(argument, Expected(call, position))
+        return call
+
+    def _type_by_use(self, argument: Node, wanted: Expr) -> None:
+        """A variable that began empty is of the type that the first call to be given it wants."""
+        if argument.type == "reference_expression":
+            argument = argument.child_by_field_name("value") or argument
+        name = self.word(argument) if argument.type == "identifier" else ""
+        if name in self.empty and name in self.locals:
+            self.empty.remove(name)
+            known = same([self.locals[name], Op("converted", (wanted,))])
+            self.locals[name] = self.hold(known, argument)
 
     def on_struct_expression(self, node: Node) -> Expr | None:
         fields: dict[str, Node | None] = {}

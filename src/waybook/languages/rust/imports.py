@@ -89,19 +89,21 @@ class Imports(Macros):
         return self.define(Def(Kind.ALIAS, name, self.owner, flags, _EXTERNAL, value), node)
 
     def on_use_declaration(self, node: Node) -> None:
-        self._use(node.child_by_field_name("argument"), [], self.visibility(node))
+        self._use(node.child_by_field_name("argument"), [], self.visibility(node), node)
 
-    def _use(self, node: Node | None, prefix: list[str], flags: int) -> None:
+    def _use(self, node: Node | None, prefix: list[str], flags: int, whole: Node) -> None:
         if node is None:
             return
         if node.type == "use_list":
             for part in operands(node):
-                self._use(part, prefix, flags)
+                self._use(part, prefix, flags, whole)
         elif node.type == "scoped_use_list":
             words = self.segments(node.child_by_field_name("path")) or [""]
-            self._use(node.child_by_field_name("list"), [*prefix, *words], flags)
+            self._use(node.child_by_field_name("list"), [*prefix, *words], flags, whole)
         elif node.type == "use_wildcard":
             path = self.path_from([*prefix, *self.segments(first_operand(node))] or ["crate"])
+            if self.is_in_macro or "cfg(" in self.preamble(whole).attributes:
+                flags |= Flag.OTHER_BUILD  # so that it does not hide its twin
             self.define(Def(Kind.OPEN, WILDCARD, self.owner, flags, value=path), node)
             self.emit(Role.IMPORT, path, node)
         else:

@@ -42,6 +42,10 @@ class Macros(Expressions):
         super().__init__(source)
         self._nesting = 0
 
+    @property
+    def is_in_macro(self) -> bool:
+        return self._nesting > 0
+
     @contextmanager
     def fragment(self, text: bytes, place: Node, may_be_flawed: bool = False) -> Iterator[Node | None]:
         """Lower from `text`, which starts on the line of `place`. There is no tree unless it parses."""

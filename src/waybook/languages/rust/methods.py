@@ -16,6 +16,7 @@ from waybook.languages.rust.shapes import (
     bare,
     is_abstract,
     is_of,
+    is_only_named,
     parts,
     references,
     standard_name,
@@ -92,13 +93,21 @@ class Finder(Solver):
         for step in self.derefs(base):
             steps.append(step)
             if step is None or type(step) is Atom:
-                return None if self._traits_in_scope(name) else step  # it may have an extension trait
+                return None if self._may_be_extension(name) else step
             found = [c for c in self._candidates(step, name, as_method=True) if self._is_usable(c)]
             found = found or self._derived(step, name, as_method=True)
             if found:
                 chosen = self._chosen(found, step, bare(step), is_inferred=any(map(_is_inferred, steps)))
                 return _with_other_arities(chosen, found)
-        return self._unseen(steps, name, as_method=True)
+        unseen = self._unseen(steps, name, as_method=True)
+        return self._by_custom(bare(steps[-1]), name) if unseen is EXTERNAL else unseen
+
+    def _by_custom(self, value: Value, name: str) -> Value:
+        if type(value) is not Instance or (is_only_named(value) and not value.args):
+            return EXTERNAL
+        trait = self.evaluator.prelude_class("Wrapper" if is_only_named(value) else "Pinned", self.scope)
+        found = tuple(impls.items(self.evaluator, trait, name))
+        return Function(found, value, Instance(trait, value.args), inferred=True) if found else EXTERNAL
 
     def associated(self, base: ClassOf, name: str, seen: Seen) -> Value:
         """`Type::name` and `<Type as Trait>::name`, as values."""
@@ -217,6 +226,15 @@ class Finder(Solver):
 
     def _traits_in_scope(self, name: str) -> list[Symbol]:
         return list(filter(self._is_in_scope, impls.traits_with(self.evaluator, self.scope, name)))
+
+    def _may_be_extension(self, name: str) -> bool:
+        """Whether a trait in scope gives that method to external types."""
+        evaluator, traits = self.evaluator, self._traits_in_scope(name)
+        if any(impls.blankets_of(evaluator, trait) for trait in traits):
+            return True
+        blocks = (f.parent for f in evaluator.program.functions(self.scope.unit.rules, name) if traits)
+        headings = (impls.heading(evaluator, b) for b in blocks if b and b.kind is Kind.EXTENSION)
+        return any(h.trait and h.trait.cls in traits and standard_name(h.target) for h in headings)
 
     def _unseen(self, steps: list[Value], name: str, as_method: bool) -> Value:
         """No `impl` in sight has it. An import may be hidden from us, or a macro may write the `impl`."""

@@ -226,6 +226,13 @@ def _unit(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     return Signature((), built) if built.cls.definition.params else built
 
 
+def _unit_struct(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    """To name a struct without fields is to build one."""
+    value = evaluator.evaluate(op.operands[0], scope)
+    built = bare(instance_of(value)) if type(value) is ClassOf else None
+    return ClassOf(built) if type(built) is Instance and not built.cls.definition.params else EXTERNAL
+
+
 def _qualified(finder: Finder, value: Value, trait: Instance) -> ClassOf:
     return ClassOf(Instance(finder.evaluator.prelude_class("Qualified", finder.scope), (value, trait)))
 
@@ -350,6 +357,7 @@ OPERATORS: Final[dict[str, Operator]] = {
     "matched": _matched,
     "variant": _variant,
     "unit": _unit,
+    "unit struct": _unit_struct,
     "implementor": _implementor,
     "conversion": _conversion,
     "parser": _parser,

@@ -24,6 +24,15 @@ trait WithContext<T> {
 impl<T> WithContext<T> for Option<T> {}
 impl<T, E> WithContext<T> for Result<T, E> {}
 
+// How an external generic type usually gives up its first type argument.
+trait Wrapper<T> {
+    fn into_inner(self) -> T; fn get_ref(&self) -> &T; fn get_mut(&mut self) -> &mut T;
+    fn into_body(self) -> T; fn body(&self) -> &T; fn body_mut(&mut self) -> &mut T;
+}
+
+// What is left of `Pin` on a field that `project` gave.
+trait Pinned { fn as_mut(&mut self) -> Self; }
+
 // What a type has by a derive or a blanket `impl`, or by custom, if nothing else is found.
 trait Derived {
     fn clone(&self) -> Self;
@@ -431,7 +440,10 @@ mod std {
         pub fn transmute<A, B>(value: A) -> B;
         pub struct ManuallyDrop<T>;
         impl<T> std::ops::Deref for ManuallyDrop<T> { type Target = T; }
-        impl<T> ManuallyDrop<T> { fn new(value: T) -> Self; fn into_inner(slot: Self) -> T; }
+        impl<T> ManuallyDrop<T> {
+            fn new(value: T) -> Self; fn into_inner(slot: Self) -> T;
+            fn take(slot: &mut Self) -> T;
+        }
     }
     pub mod ptr {
         pub fn read<T>(source: *const T) -> T;
@@ -631,14 +643,18 @@ mod std {
 // What a type of another crate is taken to be, by its name.
 mod lookalikes {
     pub use crate::{Guard as MutexGuard, Guard as RwLockReadGuard, Guard as RwLockWriteGuard, Result, Vec};
-    pub use std::collections::{hash_map, HashMap, HashSet};
-    pub use std::sync::{LazyLock as Lazy, OnceLock as OnceCell};
+    pub use std::collections::{hash_map, BTreeMap, HashMap, HashSet, VecDeque};
+    pub use std::sync::{Arc, LazyLock as Lazy, OnceLock as OnceCell};
 
     pub struct IndexMap<K, V>;
     impl<K, V> std::ops::Deref for IndexMap<K, V> { type Target = HashMap<K, V>; }
     pub use {HashMap as AHashMap, HashMap as FnvHashMap, HashMap as FxHashMap, HashSet as FxHashSet};
     pub struct IndexSet<T>;
     impl<T> std::ops::Deref for IndexSet<T> { type Target = HashSet<T>; }
+    pub struct Slab<T>;
+    impl<T> std::ops::Deref for Slab<T> { type Target = HashMap<usize, T>; }
+    pub struct DashMap<K, V>;
+    impl<K, V> std::ops::Deref for DashMap<K, V> { type Target = HashMap<K, V>; }
     pub struct SmallVec<A>;
     impl<T> std::ops::Deref for SmallVec<[T; 0]> { type Target = Vec<T>; }
     pub type BoxFuture<T> = Async<T>;

@@ -18,7 +18,7 @@ from waybook.resolve.overloads import Arguments
 from waybook.resolve.program import Program
 from waybook.resolve.rules import Rules
 from waybook.resolve.symbols import Symbol, Unit
-from waybook.resolve.values import Atom, Bindings, ClassOf, Function, Module, Value, options
+from waybook.resolve.values import EXTERNAL, Bindings, ClassOf, Function, Module, Value, options
 
 # The language and its formatting and collections call these on nearly any object.
 _ROUTINE: Final = frozenset(
@@ -66,7 +66,7 @@ class RustRules(Rules):
         self, evaluator: Evaluator, base: Value, name: str, scope: Symbol, types: bool, seen: Seen
     ) -> Value:
         first = options(base)[0]
-        if base is None or type(base) is Atom or type(first) is Module:
+        if base is None or base is EXTERNAL or type(first) is Module:
             return evaluator.members.of(base, name, scope, types, seen)
         if type(first) is ClassOf:
             if types:

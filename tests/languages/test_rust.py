@@ -176,6 +176,7 @@ def test_a_changed_manifest_moves_the_edge(project):
 @pytest.mark.parametrize(
     "source",
     [
+        "use other::{Bounds, Qualified}; fn f(a: Bounds, b: pointer) { Qualified::new(); a.go(); *b; }",
         "type A = B; type B = A; fn f(a: A) { a.go() }",
         "use a::*; mod a { pub use super::*; pub use self::X as Y; pub use self::Y as X; }"
         "fn f(x: X) { x.go() }",
@@ -188,7 +189,7 @@ def test_a_changed_manifest_moves_the_edge(project):
         "fn f() { " + "m!(a b " * 40 + "g()" + ")" * 40 + " }",
     ],
 )
-def test_circular_and_explosive_code_is_indexed(project, source):
+def test_odd_circular_and_explosive_code_is_indexed(project, source):
     book = project.write({"lib.rs": source + "\nfn g<T>(_: T) {}\nfn h() { g(1) }\n"}).open()
     assert edges_from(book, "h", "calls") == {"lib.rs:g"}
     assert not book.status().problems

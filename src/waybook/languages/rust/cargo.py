@@ -25,6 +25,7 @@ class Package(NamedTuple):
     crate_name: str
     library: str
     roots: frozenset[str]
+    is_2015: bool
 
 
 def join(*parts: str) -> str:
@@ -69,7 +70,9 @@ def _package_at(program: Program, folder: str) -> Package | None:
     listed = (manifest[kind] for kind in _TARGET_TABLES if isinstance(manifest.get(kind), list))
     roots = [library, "src/main.rs", "build.rs", *(_text(each, "path") for kind in listed for each in kind)]
     crate_name = (_text(lib, "name") or name).replace("-", "_")
-    return Package(folder, name, crate_name, join(folder, library), frozenset(join(folder, r) for r in roots))
+    paths = frozenset(join(folder, root) for root in roots)
+    is_2015 = manifest["package"].get("edition", "2015") == "2015"
+    return Package(folder, name, crate_name, join(folder, library), paths, is_2015)
 
 
 def package_of(program: Program, path: str) -> Package | None:

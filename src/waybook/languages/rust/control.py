@@ -20,7 +20,8 @@ from waybook.resolve.facts import Expr, Func, Op, Role
 _NO_STATEMENTS: Final = COMMENTS | {"label", "attribute_item", "inner_attribute_item"}
 _BEGINS_EMPTY: Final = re.compile(rb"= (?:(?:Vec|Hash|BTree)\w*::new\(\)|vec!\[\]|None|\w+::default\(\));\Z")
 _TAKE_WANTED: Final = frozenset(
-    {"block", *(f"{kind}_expression" for kind in ("call", "closure", "if", "match", "reference", "try"))}
+    "block call_expression closure_expression if_expression match_expression reference_expression "
+    "scoped_identifier try_expression".split()
 )
 
 

@@ -49,10 +49,12 @@ class Expressions(Control):
 
     on_self = on_identifier
 
-    def on_scoped_identifier(self, node: Node) -> Expr | None:
+    def on_scoped_identifier(self, node: Node, wanted: Expr | None = None) -> Expr | None:
         path = self.value_path(self.path(node), node)
         if path is None:
             return None
+        if wanted and last_name(path).endswith("from"):
+            return self.emit(Role.USE, Op("selected", (path, wanted)), node)
         used = self.emit(Role.USE, path, node)
         if not _is_constructor(path):
             return used
@@ -105,7 +107,7 @@ class Expressions(Control):
         if name == "into" and wanted and receiver:
             conversion = Call(Op("conversion", (wanted, receiver)), (receiver,))
             self.emit(Role.CALL, conversion, field or function)
-            return Op("converted", (wanted,))
+            return same([Op("converted", (wanted,)), result])
         if name in _FILLERS and holder and holder.type == "identifier" and self.word(holder) in self.locals:
             filled = Op("filled", (receiver, *call.args), int(name == "extend"))
             self.locals[self.word(holder)] = self.emit(Role.VALUE, filled, function)
@@ -138,6 +140,8 @@ class Expressions(Control):
         if argument.type == "call_expression":
             start, end = argument.start_byte, argument.end_byte
             return self.source.endswith(_BY_RESULT, start, end) or self.source.startswith(b"Box::new", start)
+        if argument.type == "scoped_identifier":
+            return self.source.endswith((b"::from", b"::try_from"), argument.start_byte, argument.end_byte)
         return argument.type == "closure_expression"
 
     def _with_arguments(self, call: Call, arguments: list[Node]) -> Call:
@@ -192,17 +196,24 @@ class Expressions(Control):
 
     def on_assignment_expression(self, node: Node) -> Expr:
         left = node.child_by_field_name("left")
-        before = None if left is None or self.text(left) == "_" else self.visit(left)
-        value = self.value(node.child_by_field_name("right"), before)
-        if left is not None and left.type == "identifier" and self.word(left) in self.locals:
-            self.locals[self.word(left)] = self.hold(same([before, value]), node)
-        else:
-            self.escape(value, node)
+        if left is not None and left.type == "tuple_expression":
+            whole = self.hold(self.visit_field(node, "right"), node)
+            for position, part in enumerate(operands(left)):
+                self._assign(part, self.visit(part), whole and Op("part", (whole,), position))
+            return UNIT
+        before = self.visit(left)
+        self._assign(left or node, before, self.value(node.child_by_field_name("right"), before))
         return UNIT
+
+    def _assign(self, target: Node, before: Expr | None, value: Expr | None) -> None:
+        if target.type == "identifier" and self.word(target) in self.locals:
+            self.locals[self.word(target)] = self.hold(same([before, value]), target)
+        else:
+            self.escape(value, target)
 
     def on_try_expression(self, node: Node, wanted: Expr | None = None) -> Expr | None:
         value = self.value(first_operand(node), wanted and Builtin("Result", (wanted,)))
-        return value and Op("wrapped", (value,), 0)
+        return value and Op("tried", (value,))
 
     def on_await_expression(self, node: Node) -> Expr | None:
         value = self.visit(first_operand(node))

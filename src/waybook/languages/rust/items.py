@@ -229,15 +229,13 @@ class Items(Imports):
 
     def on_macro_invocation(self, node: Node) -> Expr | None:
         name = "".join(self.segments(node.child_by_field_name("macro"))[-1:])
-        if self.defs[self.owner].kind not in _HOLD_ITEMS and not name.endswith(
-            ("thread_local", "lazy_static")
-        ):
+        if self.defs[self.owner].kind not in _HOLD_ITEMS and not name.endswith(("_local", "lazy_static")):
             return self.macro_value(node)
         tree = self.invoke(node)[1]
         if tree is not None and name == "include":
             self.include(tree)
         elif tree is not None:
-            with self._wrapping_statics("LocalKey" if name.endswith("thread_local") else ""):
+            with self._wrapping_statics("LocalKey" if name.endswith("_local") else ""):
                 self._macro_items(tree, name)
         return None
 

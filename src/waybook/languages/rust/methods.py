@@ -17,9 +17,9 @@ from waybook.languages.rust.shapes import (
     is_abstract,
     is_of,
     is_only_named,
-    parts,
     references,
     standard_name,
+    unqualified,
 )
 from waybook.languages.rust.traits import Solver
 from waybook.resolve.evaluator import Evaluator
@@ -60,6 +60,8 @@ class Candidate(NamedTuple):
 
 
 class Finder(Solver):
+    """Looks up one member, for the code in `scope`."""
+
     def field(self, base: Value, name: str, seen: Seen) -> Value:
         step: Value = None
         for step in self.derefs(base):
@@ -103,17 +105,20 @@ class Finder(Solver):
         return self._by_custom(bare(steps[-1]), name) if unseen is EXTERNAL else unseen
 
     def _by_custom(self, value: Value, name: str) -> Value:
+        """A method that is declared nowhere in sight may still say by its name what it gives."""
         if type(value) is not Instance or (is_only_named(value) and not value.args):
             return EXTERNAL
         trait = self.evaluator.prelude_class("Wrapper" if is_only_named(value) else "Pinned", self.scope)
         found = tuple(impls.items(self.evaluator, trait, name))
-        return Function(found, value, Instance(trait, value.args), inferred=True) if found else EXTERNAL
+        if found:
+            return Function(found, value, Instance(trait, value.args), inferred=True)
+        if standard_name(value) or is_abstract(value):
+            return EXTERNAL
+        return Function((self.evaluator.prelude_class("__generated", self.scope),))
 
     def associated(self, base: ClassOf, name: str, seen: Seen) -> Value:
         """`Type::name` and `<Type as Trait>::name`, as values."""
-        value, trait = base.instance, None
-        if standard_name(value) == "Qualified":
-            value, trait = parts(value)[0], bare(parts(value)[1])
+        value, trait = unqualified(base.instance)
         value = self.settle(value)
         head = bare(value)
         if type(head) is Instance and (variants := self.variants(head.cls, name)):
@@ -144,7 +149,7 @@ class Finder(Solver):
         family = [bound for bound in self.bounds(trait) if type(bound) is Instance]
         found = [c for c in found if any(c.trait is bound.cls for bound in family)]
         if trait.args and len(found) > 1:
-            found = [c._replace(cost=c.cost + self._trait_cost(c, trait)) for c in found]
+            found = [c for c in found if self._trait_cost(c, trait) < MISMATCH]
         if found or standard_name(trait):
             return found
         declared = self._by_bounds(family, value, name)
@@ -238,9 +243,10 @@ class Finder(Solver):
 
     def _unseen(self, steps: list[Value], name: str, as_method: bool) -> Value:
         """No `impl` in sight has it. An import may be hidden from us, or a macro may write the `impl`."""
+        self.is_trusting = True
         for step in steps:
-            found = [c for c in self._candidates(step, name, as_method) if c.rank != _BY_BLANKET]
-            if found := [c for c in found if c.trait is None or c.trait.name not in ("Debug", "Display")]:
+            found = [c for c in self._candidates(step, name, as_method) if self._may_be_meant(c, step)]
+            if found:
                 return self._chosen(found, step, bare(step) if as_method else ClassOf(step), is_inferred=True)
         last = bare(steps[-1])
         if type(last) is Instance and not is_abstract(last) and not standard_name(last):
@@ -249,6 +255,11 @@ class Finder(Solver):
                 item = impls.items(self.evaluator, traits[0], name)[0]
                 return Function((item,), last if as_method else ClassOf(last), inferred=True)
         return EXTERNAL
+
+    def _may_be_meant(self, candidate: Candidate, value: Value) -> bool:
+        if candidate.rank == _BY_BLANKET:
+            return not standard_name(value) and self._is_in_scope(candidate.trait)
+        return candidate.trait is None or candidate.trait.name not in ("Debug", "Display")
 
     def _chosen(self, found: list[Candidate], value: Value, receiver: Value, is_inferred: bool) -> Value:
         """The best candidate, with those that only a call's arguments can tell from it."""

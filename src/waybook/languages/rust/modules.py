@@ -8,7 +8,7 @@ from typing import Final
 
 from waybook.languages.rust import cargo
 from waybook.languages.rust.conventions import EXPORTED_MACRO, macros_register, modules_register
-from waybook.resolve.facts import Import, Kind
+from waybook.resolve.facts import Flag, Import, Kind
 from waybook.resolve.program import Program, nearest
 from waybook.resolve.rules import Rules
 from waybook.resolve.symbols import MODULES, Symbol, Unit
@@ -174,7 +174,16 @@ def _is_shared(program: Program, macro: Symbol, crate: Symbol) -> bool:
     return not is_local and crate_of(program, macro.unit) is crate
 
 
-def is_module(symbol: Symbol) -> bool:
-    """Whether a `mod` or an `extern crate` declares it."""
+def seen_from_root(program: Program, viewer: Unit, name: str) -> list[Symbol]:
+    """What the crate's root gives all its modules: an `extern crate`, and in the 2015 edition any item."""
+    package = cargo.package_of(program, viewer.path)
+    declared = crate_of(program, viewer).members.get(name, [])
+    if package is not None and not package.is_2015:
+        return [symbol for symbol in declared if _spec(symbol).startswith(("extern ", "crate"))]
+    imported = [s for s in declared if s.kind is Kind.ALIAS and s.flags & Flag.NO_WILDCARD and not _spec(s)]
+    return [symbol for symbol in declared if symbol not in imported]
+
+
+def _spec(symbol: Symbol) -> str:
     value = symbol.definition.value
-    return symbol.kind is Kind.NAMESPACE or (type(value) is Import and " " in value.spec)
+    return value.spec if type(value) is Import else ""

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from waybook.languages.rust import impls, modules
 from waybook.languages.rust.impls import Projection
-from waybook.languages.rust.shapes import bare, parts, standard_name
+from waybook.languages.rust.shapes import unqualified
 from waybook.languages.rust.traits import Solver
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Def, Expr, Import, Kind, Member, Name, Op, last_name
@@ -119,10 +119,8 @@ def self_type(evaluator: Evaluator, op: Op, start: Symbol) -> Value:
 
 def associated_type(evaluator: Evaluator, value: Value, name: str, scope: Symbol) -> Value:
     """`Type::Name` and `<Type as Trait>::Name`. On a parameter it stays unworked until it is used."""
-    trait, holder = None, impls.holder_of(scope)
-    if standard_name(value) == "Qualified":
-        value, trait = parts(value)[0], bare(parts(value)[1])
-    elif holder is not None and holder.kind is Kind.EXTENSION and value is evaluator.declared_value(holder):
+    (value, trait), holder = unqualified(value), impls.holder_of(scope)
+    if not trait and holder and holder.kind is Kind.EXTENSION and value is evaluator.declared_value(holder):
         for own in impls.items(evaluator, holder, name):
             return evaluator.declared_value(own) if own.kind is Kind.TYPE_ALIAS else None
     if type(value) is Var:

@@ -33,6 +33,9 @@ trait Wrapper<T> {
 // What is left of `Pin` on a field that `project` gave.
 trait Pinned { fn as_mut(&mut self) -> Self; }
 
+// A method that a macro wrote for one of the repository's types: it may give anything.
+fn __generated() -> _;
+
 // What a type has by a derive or a blanket `impl`, or by custom, if nothing else is found.
 trait Derived {
     fn clone(&self) -> Self;
@@ -54,6 +57,7 @@ trait Derived {
     fn from_args() -> Self;
     fn default() -> Self;
     fn from() -> Self;
+    fn from_iter() -> Self;
     fn try_from() -> Result<Self, _>;
     fn from_str() -> Result<Self, _>;
     fn deserialize() -> Result<Self, _>;
@@ -145,9 +149,11 @@ trait Iterator {
     fn max_by_key(self, f: fn(&Self::Item)) -> Option<Self::Item>;
     fn partition(self, f: fn(&Self::Item)) -> (Collected<Self::Item>, Collected<Self::Item>);
     fn collect(self) -> Collected<Self::Item>;
+    fn unzip(self) -> (Collected<Self::Item::First>, Collected<Self::Item::Second>);
     fn sum<S>(self) -> S;
     fn product<S>(self) -> S;
     // Those of itertools.
+    fn tuple_windows(self) -> Iter<(Self::Item, Self::Item)>;
     fn collect_vec(self) -> Vec<Self::Item>;
     fn sorted(self) -> Iter<Self::Item>; fn unique(self) -> Iter<Self::Item>;
     fn dedup(self) -> Iter<Self::Item>;
@@ -166,6 +172,7 @@ impl<T> Iter<T> {
     fn as_slice(&self) -> &[T];
     fn as_str(&self) -> &str;
 }
+impl<A, B> (A, B) { type First = A; type Second = B; }
 impl<T> Future for Async<T> { type Output = T; }
 impl<T> std::ops::Deref for Guard<T> { type Target = T; }
 impl<T> std::ops::Deref for Collected<T> { type Target = Vec<T>; }
@@ -321,9 +328,10 @@ struct Vec<T>;
 impl<T> std::ops::Deref for Vec<T> { type Target = [T]; }
 impl<T> IntoIterator for Vec<T> { type Item = T; }
 impl<T> IntoIterator for &Vec<T> { type Item = &T; }
+impl<T> From<[T; 0]> for Vec<T> { fn from<I: IntoIterator<Item = T>>(items: I) -> Self; }
+impl<T> FromIterator<T> for Vec<T> { fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self; }
 impl<T> Vec<T> {
     fn new() -> Self; fn with_capacity() -> Self;
-    fn from_iter<I: IntoIterator>(items: I) -> Vec<I::Item>;
     fn len(&self) -> usize; fn is_empty(&self) -> bool; fn capacity(&self) -> usize;
     fn push(&mut self, value: T); fn insert(&mut self, index: usize, value: T);
     fn pop(&mut self) -> Option<T>;
@@ -379,6 +387,7 @@ mod std {
     pub mod task {
         pub enum Poll<T> { Ready(T), Pending }
         impl<T> Poll<T> { fn map<U>(self, f: fn(T) -> U) -> Poll<U>; }
+        impl<T, E> Poll<Result<T, E>> { fn map_err<F>(self, f: fn(E) -> F) -> Poll<Result<T, F>>; }
     }
     pub mod slice {
         pub type Iter<T> = crate::Iter<&T>;
@@ -434,6 +443,17 @@ mod std {
     pub mod io {
         pub type Result<T> = crate::Result<T, std::io::Error>;
     }
+    pub mod path {
+        pub struct Path;
+        impl Path {
+            fn new() -> &Path; fn join(&self) -> PathBuf; fn to_path_buf(&self) -> PathBuf;
+            fn parent(&self) -> Option<&Path>; fn with_extension(&self) -> PathBuf;
+            fn exists(&self) -> bool; fn is_dir(&self) -> bool; fn is_file(&self) -> bool;
+        }
+        pub struct PathBuf;
+        impl std::ops::Deref for PathBuf { type Target = Path; }
+        impl PathBuf { fn as_path(&self) -> &Path; fn push(&mut self); fn pop(&mut self) -> bool; }
+    }
     pub mod mem {
         pub fn take<T>(place: &mut T) -> T;
         pub fn replace<T>(place: &mut T, value: T) -> T;
@@ -461,6 +481,7 @@ mod std {
         impl<P> Pin<P> {
             fn new(pointer: P) -> Self; fn new_unchecked(pointer: P) -> Self;
             fn as_mut(&mut self) -> Self; fn as_ref(&self) -> Self; fn set(&mut self);
+            fn into_inner(pin: Self) -> P;
             fn get_mut(self) -> P; fn get_ref(self) -> P; fn get_unchecked_mut(self) -> P;
         }
     }
@@ -477,6 +498,7 @@ mod std {
         pub struct Rc<T>;
         impl<T> std::ops::Deref for Rc<T> { type Target = T; }
         impl<T> AsRef<T> for Rc<T> {}
+        impl<T> From<T> for Rc<T> { fn from(value: T) -> Self; }
         impl<T> Rc<T> {
             fn new(value: T) -> Self; fn downgrade(this: &Self) -> Weak<T>;
             fn make_mut(this: &mut Self) -> &mut T;
@@ -510,6 +532,7 @@ mod std {
         pub struct Arc<T>;
         impl<T> std::ops::Deref for Arc<T> { type Target = T; }
         impl<T> AsRef<T> for Arc<T> {}
+        impl<T> From<T> for Arc<T> { fn from(value: T) -> Self; }
         impl<T> Arc<T> {
             fn new(value: T) -> Self; fn downgrade(this: &Self) -> Weak<T>;
             fn make_mut(this: &mut Self) -> &mut T;
@@ -570,9 +593,9 @@ mod std {
             pub struct HashMap<K, V>;
             impl<K, V> IntoIterator for HashMap<K, V> { type Item = (K, V); }
             impl<K, V> std::ops::Index for HashMap<K, V> { type Output = V; }
+            impl<K, V> From<[(K, V); 0]> for HashMap<K, V> { fn from(pairs: [(K, V); 0]) -> Self; }
             impl<K, V> HashMap<K, V> {
                 fn new() -> Self; fn with_capacity() -> Self; fn with_hasher() -> Self;
-                fn from(pairs: [(K, V); 0]) -> Self;
                 fn len(&self) -> usize; fn is_empty(&self) -> bool; fn contains_key(&self) -> bool;
                 fn get(&self) -> Option<&V>; fn get_mut(&mut self) -> Option<&mut V>;
                 fn insert(&mut self, key: K, value: V) -> Option<V>; fn remove(&mut self) -> Option<V>;

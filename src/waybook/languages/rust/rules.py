@@ -53,9 +53,13 @@ class RustRules(Rules):
             return scopes.lookup(name, includer, False)[0] or scopes.lookup(name, includer, True)[0]
         if crate := modules.crate_named(program, viewer, name):
             return (crate,)
-        root = modules.crate_of(program, viewer)
-        declared = [symbol for symbol in root.members.get(name, ()) if modules.is_module(symbol)]
-        return evaluator.scopes.expand(declared, True)
+        return evaluator.scopes.expand(modules.seen_from_root(program, viewer, name), True)
+
+    def missing_export(self, evaluator: Evaluator, module: Symbol, name: str) -> Sequence[Symbol]:
+        program, unit = evaluator.program, module.unit
+        is_root = not unit.external and modules.crate_of(program, unit) is module
+        crate = modules.crate_named(program, unit, name) if is_root else None
+        return (crate,) if crate else ()
 
     def sees_inside(self, evaluator: Evaluator, scope: Symbol, module: Symbol) -> bool:
         if module.kind is Kind.FILE and modules.includer(evaluator.program, module.unit) is scope:

@@ -47,6 +47,13 @@ def is_abstract(value: Value) -> bool:
     return type(value) is Var
 
 
+def unqualified(value: Value) -> tuple[Value, Value]:
+    """The type and the trait of `<Type as Trait>`; any other type, and no trait."""
+    if standard_name(value) == "Qualified" and len(parts(value)) == 2:
+        return parts(value)[0], bare(parts(value)[1])
+    return value, None
+
+
 def given(bound: Value, name: str) -> Value:
     """What `Trait<Name = X>` says that `Name` is."""
     named = bound.args[-1] if type(bound) is Instance and bound.args else None
@@ -114,3 +121,14 @@ def _collected(container: Instance, collected: Instance, depth: int) -> Value:
 
 def has_variables(written: Value) -> bool:
     return type(written) is Var or any(map(has_variables, parts(written)))
+
+
+def through(holder: Value, part: Value) -> Value:
+    """Matching on a reference binds references."""
+    return referred(part, type(holder) is not Instance or holder.const) if references(holder) else part
+
+
+def referred(value: Value, shared: bool) -> Value:
+    if type(value) is Instance or type(value) is Var:
+        return replace(value, pointer=value.pointer + 1, const=shared)
+    return value

@@ -21,6 +21,11 @@ _ITEM: Final = re.compile(
 _LAID_OUT: Final = re.compile(
     rb"^([ \t]*)(%b\w+).*(?:\n(?:\1(?:[ \t){]|where|//).*|(?=\n)))*+(?:\n\1\})?" % _FUNCTION, re.MULTILINE
 )
+# What the grammar lacks: words and attributes that say nothing about calls, and macros named like keywords.
+_GAPS: Final = re.compile(
+    rb"\bsafe (?=fn |static )|\bauto (?=trait )|~(?:const )?|(?<=impl )const |\bfor<'\w+> (?=(?:move )?\|)"
+    rb"|#\[cfg\(.*\)\](?=\s*(?:ref |mut )*\w+(?:,|: ))|(?<![\w#])(try|str)(?=!\s*[(\[{])"
+)
 _INERT: Final = re.compile(
     rb"//.*|/\*[\s\S]*?\*/|\br(#*)\"[\s\S]*?\"\1|\"(?:\\[\s\S]|[^\"\\])*+\"|'(?:\\.[^'\n]*|[^'\\\n])'"
 )
@@ -29,9 +34,15 @@ _INERT: Final = re.compile(
 def parse(source: bytes) -> tuple[bytes, list[Node], str]:
     """The text that was parsed in the end, its top-level nodes, and what could not be read."""
     statements = Statements(_RUST, source, _ITEM)
+    if statements.problem and (plain := _GAPS.sub(_bridged, source)) != source:
+        source, statements = plain, Statements(_RUST, plain, _ITEM)
     if statements.problem and (mended := _LAID_OUT.sub(_emptied_if_unbalanced, source)) != source:
         return mended, Statements(_RUST, mended, _ITEM).nodes, statements.problem
     return source, statements.nodes, statements.problem
+
+
+def _bridged(gap: re.Match[bytes]) -> bytes:
+    return b"r#" + gap[1] if gap[1] else b""
 
 
 def _emptied_if_unbalanced(function: re.Match[bytes]) -> bytes:

@@ -25,8 +25,10 @@ from waybook.languages.rust.shapes import (
     standard_name,
     unlike,
 )
+from waybook.resolve.calls import Outcome
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Kind
+from waybook.resolve.overloads import Arguments
 from waybook.resolve.rules import MISMATCH, UNSURE
 from waybook.resolve.symbols import Symbol
 from waybook.resolve.values import (
@@ -69,6 +71,7 @@ class Solver:
     def __init__(self, evaluator: Evaluator, scope: Symbol) -> None:
         self.evaluator = evaluator
         self.scope = scope
+        self.is_trusting = False  # whether a macro may have given the repository's types its traits
         self._goals = 0
         self._depth = 0
 
@@ -253,19 +256,28 @@ class Solver:
                 if is_of(impl.trait, trait.cls) and (match := self.match(impl, value)).cost < MISMATCH:
                     views.append((match.cost, self.apply(impl.trait, match.bindings, impl.symbol)))
         if not views:
-            is_open = standard_name(trait) and not (
-                standard_name(trait) in _NEVER_DERIVED and not is_only_named(head)
-            )
-            return UNSURE if is_open or standard_name(head) in LITERALS else MISMATCH
+            return UNSURE if self._may_implement(head, trait) else MISMATCH
         if len(views) == 1:
             self._fit_all(trait.args, parts(views[0][1]), bindings, 0)
         return min(cost for cost, _ in views)
+
+    def _may_implement(self, head: Value, trait: Instance) -> bool:
+        """Whether it may do so by an `impl` that is not in sight."""
+        if standard_name(trait):
+            return standard_name(trait) not in _NEVER_DERIVED or is_only_named(head)
+        if standard_name(head):
+            return standard_name(head) in LITERALS
+        return self.is_trusting and not is_abstract(head)
 
     def _fit_callable(self, bound: Signature, value: Value, bindings: Bindings) -> float:
         signature = self.signature(value)
         if signature is None:
             return UNSURE if value is None or type(value) is Atom else MISMATCH
-        self.fit(bound.returns, signature.returns, bindings, coerce=True, depth=1)
+        returns = signature.returns
+        if type(value) is Function or (value is signature and _is_constructor(signature)):  # maybe generic
+            args = Arguments(parts(self.apply(bound, dict(bindings), self.scope))[:-1], scope=self.scope)
+            returns = self.evaluator.calls.apply(value, args, self.scope, Outcome()) or returns
+        self.fit(bound.returns, returns, bindings, coerce=True, depth=1)
         if len(signature.params) == len(bound.params):
             self._fit_all(bound.params, signature.params, bindings, 1)
         return 0
@@ -319,6 +331,10 @@ class Solver:
     ) -> float:
         pairs = [pair for pair in zip(patterns, values, strict=False) if Shape not in map(type, pair)]
         return sum(self.fit(pattern, value, bindings, coerce, depth) for pattern, value in pairs)
+
+
+def _is_constructor(signature: Signature) -> bool:
+    return any(type(param) is Var and param in parts(signature.returns) for param in signature.params)
 
 
 def _wraps_any(impl: Impl) -> bool:

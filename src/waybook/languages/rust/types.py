@@ -66,6 +66,8 @@ class Types(Lowering):
             path = Import("::".join(steps))
         elif first in ("crate", "$crate"):
             path = Import("crate")
+        elif not first and (len(rest) == 1 or (rest and rest[0][:1].isupper())):
+            path = Import("crate")  # as before the 2018 edition; a crate of that name is tried next
         elif not first and rest:
             path = Import(f"::{rest.pop(0)}")
         else:

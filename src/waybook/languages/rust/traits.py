@@ -275,7 +275,9 @@ class Solver:
             return UNSURE if value is None or type(value) is Atom else MISMATCH
         returns = signature.returns
         if type(value) is Function or (value is signature and _is_constructor(signature)):  # maybe generic
-            args = Arguments(parts(self.apply(bound, dict(bindings), self.scope))[:-1], scope=self.scope)
+            args = Arguments(
+                tuple(parts(self.apply(bound, dict(bindings), self.scope))[:-1]), scope=self.scope
+            )
             returns = self.evaluator.calls.apply(value, args, self.scope, Outcome()) or returns
         self.fit(bound.returns, returns, bindings, coerce=True, depth=1)
         if len(signature.params) == len(bound.params):

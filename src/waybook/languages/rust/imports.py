@@ -10,11 +10,15 @@ from typing import Final, NamedTuple
 from tree_sitter import Node
 
 from waybook.languages.lowering import COMMENTS, comment_summary, first_operand, line_of, operands
-from waybook.languages.rust.conventions import aliases_register, modules_register, unnamed_import
+from waybook.languages.rust.conventions import UNKNOWN, aliases_register, modules_register, unnamed_import
 from waybook.languages.rust.macros import Macros
 from waybook.resolve.facts import WILDCARD, Def, Expr, Flag, Import, Kind, Op, Role
 
 _PATH_ATTRIBUTE: Final = re.compile(r'\bpath\s*=\s*"([^"]+)"')
+# What the derives of serde and clap are told to call.
+_NAMED_FUNCTION: Final = re.compile(
+    r'\b(?:default|(?:de)?serialize_with|skip_serializing_if|value_parser|default_value_t)\s*=\s*"?([\w:]+)'
+)
 _EXTERNAL: Final = Op("external")
 
 
@@ -73,6 +77,8 @@ class Imports(Macros):
         index = self.define(definition, node, self.heading(node, body).rstrip(" =,"), above.doc)
         self.spans[index].line_start = above.line
         with self.inside(index, {}), self.block_scope():
+            for path in _NAMED_FUNCTION.findall(above.attributes):
+                self.emit(Role.USE, self.value_path(self.path_from(path.split("::")), node) or UNKNOWN, node)
             yield definition
 
     def register(self, register: str, node: Node, parent: int | None = None) -> None:

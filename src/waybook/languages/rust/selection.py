@@ -28,7 +28,7 @@ from waybook.resolve.values import (
     Value,
     Var,
     qualify,
-    weaken,
+    store,
 )
 
 
@@ -88,13 +88,13 @@ def operator_method(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
 
 
 def conversion(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
-    """The `From::from` that `.into()` runs, where both types are known."""
+    """The `From::from` that `.into()` runs, where both types are known. The library calls it back."""
     wanted, source = (bare(evaluator.evaluate(operand, scope)) for operand in op.operands)
     if type(wanted) is not Instance or type(source) is not Instance or is_abstract(source):
         return EXTERNAL
     finder, trait = Finder(evaluator, scope), Instance(evaluator.prelude_class("From", scope))
     found = finder.associated(_qualified(finder, wanted, trait), "from", None)
-    return weaken(found) if type(found) is Function and wanted.cls is not source.cls else EXTERNAL
+    return store(found) if type(found) is Function and wanted.cls is not source.cls else EXTERNAL
 
 
 def selected_function(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
@@ -114,4 +114,4 @@ def parser(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
         return EXTERNAL
     offers = impls.offers(evaluator, wanted.cls, "from_str")
     found = tuple(offer.item for offer in offers if standard_name(offer.impl.trait) == "FromStr")
-    return Function(found, inferred=True) if found else EXTERNAL
+    return Function(found, stored=True) if found else EXTERNAL

@@ -145,6 +145,7 @@ class _Module(Statements):
         for other, start in earlier:
             if block is None or block.parent is None or start >= block.start_byte:
                 self.defs[other].flags |= Flag.SHADOWED
+        earlier[:] = [each for each in earlier if not self.defs[each[0]].flags & Flag.SHADOWED]
         earlier.append((index, block.start_byte if block else 0))
 
     def on_class_definition(self, node: Node, decorators: Sequence[Node] = ()) -> None:

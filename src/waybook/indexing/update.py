@@ -26,7 +26,7 @@ from waybook.store.rows import Parsed
 from waybook.store.writer import FileRow, Writer
 
 _MAX_DEFAULT_WORKERS: Final = 8
-_MAX_LINKERS: Final = 4  # each holds every interface in memory, and one process writes for them all
+_MAX_LINKERS: Final = 2  # each holds every interface: about 300 MB for half a million lines
 _IN_PROCESS_BYTES: Final = 150_000  # less than this is parsed before a worker would have started
 _IN_PROCESS_LINKS: Final = 150
 # A file written within one tick of the file system's clock may be written again with the same stamp.

@@ -21,6 +21,7 @@ def test_the_readme_s_commands_answer_on_this_repository(monkeypatch, tmp_path):
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     commands = re.findall(r"^(?:scripts/)?waybook (.+?) +#", readme, flags=re.MULTILINE)
     wanted = ["reaches Writer.put_rows", "Entry points", "ARCHITECTURE.md", "Scopes.", "test_history.py"]
+    wanted += ["Saved as", "Sweeping commits"]
     for command, text in zip(commands, wanted, strict=True):
         arguments = [sys.executable, "-P", "-m", "waybook", *shlex.split(command)]
         done = subprocess.run(arguments, cwd=ROOT, capture_output=True, encoding="utf-8")

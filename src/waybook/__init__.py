@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from waybook.errors import Ambiguous, Invalid, NotFound, TooLarge, Unavailable, WaybookError
+from waybook.errors import Ambiguous, Conflict, Invalid, NotFound, TooLarge, Unavailable, WaybookError
 
 if TYPE_CHECKING:
     from waybook.operations.api import Waybook
 
 __version__ = "0.1.0"
-__all__ = ["Ambiguous", "Invalid", "NotFound", "TooLarge", "Unavailable", "WaybookError", "open"]
+__all__ = ["Ambiguous", "Conflict", "Invalid", "NotFound", "TooLarge", "Unavailable", "WaybookError", "open"]
 
 
 def open(path: str | os.PathLike[str] = ".") -> Waybook:

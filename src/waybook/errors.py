@@ -44,6 +44,12 @@ class Ambiguous(WaybookError):
     code = "ambiguous"
 
 
+class Conflict(WaybookError):
+    """Memory already holds something else under that id or key."""
+
+    code = "conflict"
+
+
 class TooLarge(WaybookError):
     """The input is past a stated limit."""
 
@@ -51,6 +57,6 @@ class TooLarge(WaybookError):
 
 
 class Unavailable(WaybookError):
-    """There is no graph to answer from just now."""
+    """The graph, the memory or a database cannot be used just now."""
 
     code = "unavailable"

@@ -40,6 +40,7 @@ class Score:
     """How sure an edge is, by what it rests on."""
 
     SURE = 1.0  # scope, an import or a declared type
+    CONFIRMED = 0.95  # someone read the call in the source
     INFERRED = 0.9  # a type worked out from assignments or returns
     POSSIBLE = 0.7  # one of a few targets, each of which some run or build reaches
     CALLBACK = 0.6

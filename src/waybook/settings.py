@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Final
 
@@ -11,6 +12,7 @@ import msgspec
 from waybook.errors import Invalid
 
 SETTINGS_FILE: Final = "waybook.toml"
+_EMBEDDING_MODEL: Final = "Xenova/all-MiniLM-L6-v2"
 
 
 class Settings(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
@@ -19,6 +21,7 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
     exclude: tuple[str, ...] = ()
     workers: Annotated[int, msgspec.Meta(ge=1, le=64)] | None = None
     max_file_mb: Annotated[float, msgspec.Meta(gt=0, le=1024)] = 16
+    scope: dict[str, str] = {}
 
 
 def load(root: Path) -> Settings:
@@ -26,10 +29,29 @@ def load(root: Path) -> Settings:
     for field in Settings.__struct_fields__:
         variable = f"WAYBOOK_{field.upper()}"
         if text := os.environ.get(variable):
-            given = [part.strip() for part in text.split(",")] if field == "exclude" else text
+            given: object = [part.strip() for part in text.split(",")] if field == "exclude" else text
+            given = values.scope | fields_in(text.split(","), variable) if field == "scope" else given
             parsed = getattr(_convert({field: given}, variable), field)
             values = msgspec.structs.replace(values, **{field: parsed})
     return values
+
+
+def fields_in(pairs: Iterable[str], source: str) -> dict[str, str]:
+    found = {}
+    for pair in pairs:
+        name, sign, value = pair.partition("=")
+        if not (sign and name.strip()):
+            raise Invalid(f"Bad {source}: {pair!r}. Write each field as NAME=VALUE.")
+        found[name.strip()] = value.strip()
+    return found
+
+
+def embedding_model() -> str:
+    """Only the user's environment can name one, since loading it may mean a download."""
+    given = os.environ.get("WAYBOOK_EMBEDDINGS", "").strip()
+    if given.lower() in ("", "0", "false", "no", "off"):
+        return ""
+    return _EMBEDDING_MODEL if given.lower() in ("1", "true", "yes", "on") else os.path.expanduser(given)
 
 
 def shared_data_dir() -> Path | None:

@@ -1,15 +1,18 @@
 import json
 import os
+import shlex
 import subprocess
 import sys
 
 import pytest
 
-from waybook.operations.api import Waybook
 from waybook.operations.declaration import OPERATIONS
 
 ARGUMENTS = {
     "code_search": {"q": "save"},
+    "recall_memory": {"query": "cents"},
+    "recall_lessons": {"query": "cents"},
+    "search_sql": {"sql": "SELECT id FROM entries"},
     "code_impact": {"ids": "flush"},
     "code_path": {"from": "main", "to": "flush"},
     **{
@@ -19,11 +22,13 @@ ARGUMENTS = {
 }
 
 
-@pytest.mark.parametrize("name", [name for name in OPERATIONS if hasattr(Waybook, name)])
+@pytest.mark.parametrize(
+    "name", [name for name in OPERATIONS if not OPERATIONS[name].writes and name != "lookup"]
+)
 def test_every_operation_answers_alike_on_every_surface(shop, name):
     arguments = ARGUMENTS.get(name, {"id": "Store.save"})
     book = shop.open()
-    book.index()
+    book.save_lesson("Totals are in cents", about="Store.save")
     command = [OPERATIONS[name].command, *arguments.values()]
     text, as_json = shop.run(*command, cwd="lib"), shop.run(*command, "--json")
     assert (text.returncode, text.stderr) == (0, "")
@@ -115,3 +120,26 @@ def test_a_terminal_gets_a_progress_bar_and_colour_but_no_escapes_from_the_sourc
     os.close(reader)
     assert b"/40" in shown and b"\x1b[1mf1\x1b[0m" in shown
     assert b"owned" in shown and b"\x1b]0" not in shown
+
+
+def test_memory_from_the_command_line(shop):
+    def run(line, stdin=""):
+        done = shop.run(*shlex.split(line), stdin=stdin)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.splitlines()
+
+    assert run("remember - --id a --keywords pay,tax --metadata team=pay", "Cents\nonly\n") == ["Saved as a"]
+    run("""remember 'Review first' --id b --type rule --always-on --metadata '{"level": 2}' """)
+    assert run("relate a b contradicts --importance-score 1") == [
+        "a contradicts b (relevance 0.8, importance 1)"
+    ]
+    assert run("tree a") == ["fact Cents only a", "└ → contradicts 0.80 rule Review first b"]
+    assert "  Contradicts b: Review first" in run("recall tax")
+    assert [line[0] for line in run("""lookup team=pay '{"level": 2}' """) if line[0] != " "] == ["a", "b"]
+    run("lesson 'No dates' --id c --kind schema --tables orders=id,total --scope db=shop")
+    assert "column orders.total is gone" in "".join(run("lessons --tables orders=id --scope db=shop"))
+    run("lesson 'Small' --id d --about total")
+    assert run("reaffirm d")[1:] == ["d (code, lib/orders.py:total)", "  Small"]
+    assert run("confirm replay Store.save 13")[0].startswith("replay calls Store.save at lib/orders.py:13")
+    assert run("forget a") == ["Removed a, with 3 relations."]
+    assert run("delete-namespace default") == ["Removed 4 entries of the namespace default, with 1 relation."]

@@ -52,6 +52,7 @@ def test_the_core_tools_are_few_and_short(shop):
         "code_path",
         "code_impact",
         "read_source",
+        *("remember", "recall_memory", "view_tree", "save_lesson", "recall_lessons", "confirm_edge"),
     }
     listed = json.dumps(
         [tool.model_dump(exclude_none=True, by_alias=True) for tool in core], separators=(",", ":")
@@ -98,3 +99,21 @@ def test_it_exits_when_its_client_does_and_stops_indexing(project):
     done = subprocess.run(COMMAND, cwd=project.root, input=b"", capture_output=True, timeout=60)
     assert (done.returncode, done.stdout) == (0, b"")
     assert b"Traceback" not in done.stderr
+
+
+def test_an_agent_s_memory_outlives_its_server(shop):
+    async def save(session):
+        lesson = {"text": "Totals are in cents", "about": ["total"], "id": "cents"}
+        return await session.call_tool("save_lesson", lesson), await session.list_tools()
+
+    async def recall(session):
+        questions = [("recall_memory", {"query": "cent"}), ("view_tree", {"id": "total"})]
+        return [(await session.call_tool(*question)).content[0].text for question in questions]
+
+    saved, listed = converse(shop, save)
+    assert saved.content[0].text == "Saved as cents"
+    writers = {tool.name for tool in listed.tools if not tool.annotations.read_only_hint}
+    assert writers == {"remember", "save_lesson", "confirm_edge"}
+    recalled, tree = converse(shop, recall)
+    assert "Totals are in cents" in recalled
+    assert json.loads(tree) == shop.open().view_tree("total")

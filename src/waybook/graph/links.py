@@ -35,6 +35,14 @@ class Graph:
         self.path_of = cache(reader.path_of)
         self._overrides = cache(reader.overrides)
         self._stored: dict[int, Stored] = {}
+        self._confirmed: list[Link] = []
+
+    def confirm(self, links: list[Link]) -> None:
+        """Take these as edges too, in place of any given before."""
+        if links != self._confirmed:
+            self._confirmed = links
+            self.outgoing.cache_clear()
+            self.incoming.cache_clear()
 
     def _dispatched(self, link: Link) -> Iterator[Link]:
         overrides = self._overrides(link.target, link.receiver) if link.receiver is not None else ()
@@ -50,12 +58,16 @@ class Graph:
         return _merged(each for link in links for each in (link, *self._dispatched(link)))
 
     def _outgoing(self, key: int) -> list[Link]:
-        return self.spelled_out(self.reader.links_from(key))
+        return self.spelled_out(
+            [*self.reader.links_from(key), *(c for c in self._confirmed if c.source == key)]
+        )
 
     def _incoming(self, key: int) -> list[Link]:
         virtual = (link for method in self.reader.overridden(key) for link in self.reader.links_to(method))
         dispatched = (each for link in virtual for each in self._dispatched(link) if each.target == key)
-        return _merged([*self.reader.links_to(key), *dispatched])
+        return _merged(
+            [*self.reader.links_to(key), *dispatched, *(c for c in self._confirmed if c.target == key)]
+        )
 
     def steps(self, key: int, direction: Direction, wanted: EdgeFilter) -> Iterator[tuple[Link, int]]:
         """Each wanted edge at `key`, with its far end."""

@@ -12,17 +12,23 @@ from typing import Final, NamedTuple, TypeVar
 
 from waybook import settings
 from waybook.errors import Invalid, NotFound, Unavailable
-from waybook.indexing import progress
+from waybook.indexing import homes, progress
 from waybook.indexing.discovery import Listing
 from waybook.indexing.progress import Busy, Changes, Report
 from waybook.languages import is_source
 from waybook.store import database
 from waybook.store.database import GRAPH_FILE, Database, Repo
+from waybook.store.memory_file import MEMORY_FILE, MemoryFile
 
 T = TypeVar("T")
 
 DATA_FOLDER: Final = ".waybook"
-_ROOT_MARKS: Final = (f"{DATA_FOLDER}/{GRAPH_FILE}", settings.SETTINGS_FILE, ".git")
+_ROOT_MARKS: Final = (
+    f"{DATA_FOLDER}/{GRAPH_FILE}",
+    f"{DATA_FOLDER}/{MEMORY_FILE}",
+    settings.SETTINGS_FILE,
+    ".git",
+)
 
 
 class View(NamedTuple):
@@ -45,6 +51,7 @@ class Workspace:
         self.report: Report | None = None
         self._database: Database | None = None
         self._file_identity = 0
+        self._memory: MemoryFile | None = None
         self._shared = settings.shared_data_dir()
         self.root = start
         self._is_chosen = exact  # as against a folder that the user merely happens to be in
@@ -54,6 +61,29 @@ class Workspace:
     @property
     def data_dir(self) -> Path:
         return self._shared or self.root / DATA_FOLDER
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether other repositories may keep their data in the same folder."""
+        return self._shared is not None
+
+    @property
+    def memory(self) -> MemoryFile:
+        """Its place is looked up each time: `git init` moves it, even under a running server."""
+        in_git = None if self._shared else homes.in_git(self.root)
+        folder = in_git or self.data_dir
+        if self._memory is None or self._memory.path.parent != folder:
+            if self._memory is not None:
+                self._memory.close()
+            self._memory = MemoryFile(
+                folder, self.data_dir if in_git else None, None if in_git else self._make_data_dir
+            )
+        return self._memory
+
+    def _make_data_dir(self) -> None:
+        self.data_dir.mkdir(parents=True, exist_ok=True)
+        if self._shared is None and not (ignore := self.data_dir / ".gitignore").exists():
+            ignore.write_text("*\n")
 
     def _find_root(self, start: Path) -> None:
         has_graph = self._shared is not None and (self._shared / GRAPH_FILE).exists()
@@ -68,6 +98,11 @@ class Workspace:
                 return
 
     def close(self) -> None:
+        self._close_graph()
+        if self._memory is not None:
+            self._memory.close()
+
+    def _close_graph(self) -> None:
         if self._database is not None:
             self._database.close()
             self._database = None
@@ -76,11 +111,9 @@ class Workspace:
         """The connection, made anew if the file was deleted or replaced."""
         path = self.data_dir / GRAPH_FILE
         if not path.exists() or path.stat().st_ino != self._file_identity:
-            self.close()
+            self._close_graph()
         if self._database is None:
-            self.data_dir.mkdir(parents=True, exist_ok=True)
-            if self._shared is None and not (ignore := self.data_dir / ".gitignore").exists():
-                ignore.write_text("*\n")
+            self._make_data_dir()
             self._database = Database(self.data_dir)
             self._file_identity = path.stat().st_ino
         return self._database
@@ -111,7 +144,7 @@ class Workspace:
             except sqlite3.Error as error:
                 if not database.is_damage(error):
                     raise
-            self.close()
+            self._close_graph()
             with progress.indexing(self.data_dir, math.inf, self.report):
                 database.remove(self.data_dir)
             return action()
@@ -121,13 +154,16 @@ class Workspace:
         self._is_chosen = True
         return self._repairing(lambda: self._refresh(self.root, math.inf, name, workers)[1]) or Changes()
 
-    def query(self, name: str | None, ask: Callable[[View], T]) -> T:
-        """Pick up changed files, then answer from one snapshot of the named repository."""
-        return self._repairing(lambda: self._query(name, ask))
+    def query(self, name: str | None, ask: Callable[[View], T], patience: float = 0) -> T:
+        """Pick up changed files, then answer from one snapshot of the named repository.
 
-    def _query(self, name: str | None, ask: Callable[[View], T]) -> T:
+        `patience` is how many seconds to wait for another process that is indexing.
+        """
+        return self._repairing(lambda: self._query(name, ask, patience))
+
+    def _query(self, name: str | None, ask: Callable[[View], T], patience: float) -> T:
         root = self._choose(name)
-        listing, changes = self._refresh(root, 0)
+        listing, changes = self._refresh(root, patience)
         connection = self._open()
         with connection.snapshot():
             repo = self._repo_at(root)

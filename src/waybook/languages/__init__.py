@@ -71,6 +71,10 @@ def has_r() -> bool:
     return find_spec(_R_GRAMMAR) is not None
 
 
+def package_for(suffix: str) -> str:
+    return _PACKAGES.get(suffix, "")
+
+
 @cache
 def language_for(suffix: str) -> Language:
     return cast(Language, import_module(f"{__name__}.{_PACKAGES[suffix]}"))

@@ -9,21 +9,23 @@ from typing import Any, Self, TextIO, get_args
 
 import msgspec
 
-from waybook.errors import Invalid
+from waybook.errors import Invalid, NotFound
 from waybook.graph.export import Format, export
 from waybook.indexing.workspace import Workspace
 from waybook.operations import declaration
 from waybook.operations.base import Query
 from waybook.operations.changes import Changes
 from waybook.operations.lookup import Lookup
+from waybook.operations.memories import Imported
 from waybook.operations.page import Page
+from waybook.operations.remembering import Remembering
 from waybook.operations.results import Indexed, Result
 from waybook.operations.survey import Survey
 from waybook.operations.tracing import Tracing
 
 
-class Waybook(Lookup, Tracing, Changes, Survey):
-    """A repository's graph, with a typed method for each operation. Threads may share one."""
+class Waybook(Lookup, Tracing, Changes, Survey, Remembering):
+    """A repository's graph and memory, with a typed method for each operation. Threads may share one."""
 
     def __init__(self, path: str | os.PathLike[str] = ".", exact: bool = False) -> None:
         """With `exact`, `path` is the repository's root even if it lies inside another."""
@@ -60,6 +62,30 @@ class Waybook(Lookup, Tracing, Changes, Survey):
 
         return self._answer(repo, write)
 
+    def export_memory(self, out: TextIO, namespace: str | None = None) -> None:
+        """Write one namespace, or all, to `out` as sorted JSON Lines."""
+        from waybook.memory import transfer
+        from waybook.store import shelf
+
+        with self._lock, self.workspace.memory.reading() as connection:
+            known = shelf.namespaces(connection)
+            if namespace not in (None, "default", *known):
+                raise NotFound(f"Memory has no namespace {namespace!r}. Leave it out to export all.", known)
+            lines = transfer.lines(
+                [shelf.Shelf(connection, name) for name in ([namespace] if namespace else known)]
+            )
+        out.writelines(f"{line}\n" for line in lines)
+
+    def import_memory(self, data: bytes, namespace: str | None = None) -> Imported:
+        """Add all of an export or none of it: to the namespaces that it names, or else to `namespace`."""
+        from waybook.memory import transfer
+
+        if namespace is not None and not (namespace.isprintable() and 0 < len(namespace) <= 200):
+            raise Invalid("A namespace's name is 1 to 200 printable characters.")
+        records = transfer.read(data)
+        with self._lock, self.workspace.memory.writing() as connection:
+            return Imported(**transfer.load(connection, records, namespace)._asdict())
+
     def _run(self, name: str, arguments: Mapping[str, Any]) -> Any:
         given = declaration.find(name).python_arguments(arguments)
         return getattr(self, name)(**given)
@@ -73,6 +99,8 @@ class Waybook(Lookup, Tracing, Changes, Survey):
         """Run an operation by name, and give its result as text."""
         result = self._run(name, arguments)
         declaration.find(name).render(result, page)
-        if result.stale:
+        if warning := getattr(result, "warning", ""):
+            page.caution(warning)
+        if getattr(result, "stale", False):
             page.caution("Stale: another process is still indexing changed files.")
         return str(page)

@@ -1,27 +1,75 @@
-"""What every operation stands on: a fresh graph, and names resolved in it."""
+"""What every operation stands on: a fresh graph with names resolved in it, and the memory beside it."""
 
 from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from functools import cached_property
+from hashlib import blake2b
+from typing import TYPE_CHECKING, Any, Final, TypeVar
 
+import msgspec
+
+from waybook.errors import Unavailable
 from waybook.graph.links import Graph
 from waybook.graph.names import Names
 from waybook.indexing.workspace import View, Workspace
-from waybook.operations.results import EntityDetail, Result
 from waybook.store.reader import Reader
 
-R = TypeVar("R", bound=Result | EntityDetail)
+if TYPE_CHECKING:
+    from waybook.graph.anchors import Anchors, Standing
+    from waybook.memory.confirmed import Hop
+    from waybook.store.records import Anchor
+    from waybook.store.shelf import Shelf
+
+R = TypeVar("R")
+
+_PATIENCE_SECONDS: Final = 60  # for another process's index, before code is judged or recorded
 
 
-class Query(NamedTuple):
-    view: View
-    graph: Graph
-    names: Names
+class Query:
+    """One repository's graph. It caches, so it is kept while the graph stays the same."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.graph = Graph(Reader(view.database, view.repo))
+        self.names = Names(self.graph, view.root)
+        self.hops: list[Hop] = []
+        self.warning = ""
 
     def keys(self, name: str) -> list[int]:
         return [stored.key for stored in self.names.find(name)]
+
+    @cached_property
+    def anchors(self) -> Anchors:
+        from waybook.graph.anchors import Anchors  # most queries have no memory to consult
+
+        return Anchors(self.graph, self.view.root)
+
+
+class _NeedsGraph(Exception):
+    """Ends a first try at a memory operation, made without bringing the graph up to date."""
+
+
+class Desk:
+    """One namespace, and today's code if that is asked for."""
+
+    def __init__(self, shelf: Shelf, query: Query | None) -> None:
+        self.shelf = shelf
+        self._query = query
+
+    @property
+    def query(self) -> Query:
+        if self._query is None:
+            raise _NeedsGraph
+        return self._query
+
+    @property
+    def repo(self) -> str:
+        return self.query.view.repo.name
+
+    def standing(self, anchor: Anchor) -> Standing:
+        return self.query.anchors.standing(anchor)
 
 
 class Operations:
@@ -30,15 +78,83 @@ class Operations:
         self._lock = threading.RLock()  # one connection, so one query at a time
         self._latest: Query | None = None
 
-    def _answer(self, repo: str | None, ask: Callable[[Query], R]) -> R:
+    def _answer(
+        self, repo: str | None, ask: Callable[[Query], R], namespace: str | None = None, patience: float = 0
+    ) -> R:
+        """With a `namespace`, the graph has the calls that were confirmed in it."""
+
         def answer(view: View) -> R:
-            latest = self._latest
-            is_same = latest and latest.view.repo == view.repo and latest.view.database is view.database
-            graph = latest.graph if latest and is_same else Graph(Reader(view.database, view.repo))
-            self._latest = Query(view, graph, Names(graph, view.root))
-            result = ask(self._latest)
-            result.stale = view.stale
-            return result
+            query = self._latest
+            if not (query and query.view.repo == view.repo and query.view.database is view.database):
+                query = self._latest = Query(view)
+            query.view, query.warning = view, ""
+            if namespace is not None:
+                self._add_confirmed(query, namespace)
+            result: Any = ask(query)
+            if isinstance(result, msgspec.Struct):
+                for field, value in (("stale", view.stale), ("warning", query.warning)):
+                    if value:
+                        setattr(result, field, value)
+            answered: R = result
+            return answered
 
         with self._lock:
-            return self.workspace.query(repo, answer)
+            return self.workspace.query(repo, answer, patience)
+
+    def _consult(self, query: Query, namespace: str, read: Callable[[Desk], R]) -> R | None:
+        """Read memory for a graph query, which goes on without it if it cannot be read."""
+        if not self.workspace.memory.exists:
+            return None
+        from waybook.store.shelf import Shelf
+
+        try:
+            with self.workspace.memory.reading() as connection:
+                return read(Desk(Shelf(connection, namespace), query))
+        except Unavailable as error:
+            query.warning = f"Lessons and confirmed calls are left out. {error.message}"
+            return None
+
+    def _add_confirmed(self, query: Query, namespace: str) -> None:
+        edges = self._consult(
+            query, namespace, lambda desk: list(desk.shelf.entries(desk.shelf.of_type("edge")).values())
+        )
+        query.hops = []
+        if not edges:
+            query.graph.confirm([])
+            return
+        from waybook.memory import confirmed
+
+        if query.view.stale:  # its lines are not those of the files, and the result must not be kept
+            query.warning = "Confirmed calls are left out until the index is done."
+        else:
+            variant = blake2b(msgspec.json.encode(edges), digest_size=8).hexdigest()
+            form = list[confirmed.Hop]
+            query.hops = query.graph.analyses.get(
+                "confirmed", form, lambda: confirmed.today(query.anchors, edges), variant
+            )
+        query.graph.confirm([confirmed.link_of(query.graph, hop) for hop in query.hops if not hop.reason])
+
+    def _at_desk(self, namespace: str, repo: str | None, act: Callable[[Desk], R], writes: bool = False) -> R:
+        """Run `act` in one transaction. Most memory names no code, and then the graph is left alone."""
+        from waybook.memory import terms
+        from waybook.store.shelf import Shelf
+
+        def run(query: Query | None) -> R:
+            if query is not None and query.view.stale:
+                raise Unavailable("Another process is still indexing changed files. Ask again in a moment.")
+            memory = self.workspace.memory
+            with memory.writing() if writes else memory.reading() as connection:
+                shelf = Shelf(connection, namespace)
+                if shelf.analyser in (None, terms.analyser()):
+                    return act(Desk(shelf, query))
+            with memory.writing() as connection:
+                Shelf(connection, namespace).reindex(terms.analyser(), terms.of_entry)
+            return run(query)
+
+        with self._lock:
+            try:
+                if repo is None:
+                    return run(None)
+            except _NeedsGraph:
+                pass
+            return self._answer(repo, run, patience=_PATIENCE_SECONDS)

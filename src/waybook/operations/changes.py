@@ -13,9 +13,10 @@ from waybook.graph import impact
 from waybook.graph.links import Graph
 from waybook.graph.walks import with_members
 from waybook.model import Score
+from waybook.operations import unasked
 from waybook.operations.base import Operations, Query
 from waybook.operations.declaration import operation
-from waybook.operations.parameters import Depth, Limit, MinConfidence, Repo
+from waybook.operations.parameters import Depth, Limit, MinConfidence, Namespace, Repo
 from waybook.operations.render import changes as render
 from waybook.operations.results import Affected, Changed, Impact
 
@@ -35,6 +36,7 @@ class Changes(Operations):
         depth: Annotated[Depth, Meta(description="Hops of affected code; tests count at any distance")] = 3,
         limit: Limit = 200,
         min_confidence: MinConfidence = 0,
+        namespace: Namespace = "default",
         repo: Repo = None,
     ) -> Impact:
         """What a change can break, and the test files to run. Deleted and renamed functions count."""
@@ -61,6 +63,9 @@ class Changes(Operations):
                 ]
 
             own = {entity.name for entity in changed if entity.type in ("function", "method")}
+            near = [key for key in spread.nearest_first() if spread.reached[key].depth <= depth]
+            touched = [*changed, *map(graph.entity, near[: len(changed) + limit])]
+            lessons, aside = self._consult(query, namespace, unasked.lessons(touched)) or ([], [])
             return Impact(
                 changed=changed[:limit],
                 affected=listed(affected),
@@ -68,10 +73,12 @@ class Changes(Operations):
                 test_files=test_files,
                 other_files=other_files[:limit],
                 unresolved=len(graph.reader.unresolved_named(own)),
+                lessons=lessons,
+                set_aside=aside,
                 truncated=sum(len(some[limit:]) for some in (changed, affected, tests, other_files)),
             )
 
-        return self._answer(repo, ask)
+        return self._answer(repo, ask, namespace)
 
 
 def _follow_diff(query: Query, revision: str, spread: impact.Spread) -> tuple[list[Changed], list[str]]:

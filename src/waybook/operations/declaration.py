@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import json
 from collections.abc import Callable, Mapping
 from functools import cached_property, wraps
 from typing import Annotated, Any, Final, NamedTuple, ParamSpec, TypeVar, get_args, get_origin, get_type_hints
@@ -16,6 +17,9 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 MAX_TEXT: Final = 2000  # characters of a name or a query
+MAX_ITEMS: Final = 1000
+MAX_OBJECT_BYTES: Final = 4_000_000
+MAX_NESTING: Final = 32
 REQUIRED: Final = inspect.Parameter.empty
 
 
@@ -27,18 +31,35 @@ class Parameter(NamedTuple):
     annotation: Any
     default: Any
     help: str
+    longest: int
 
     def check(self, value: object) -> Any:
+        if isinstance(value, (list, tuple)) and len(value) > MAX_ITEMS:
+            raise TooLarge(f"`{self.name}` has {len(value):,} items; the limit is {MAX_ITEMS:,}.")
         for item in value if isinstance(value, (list, tuple)) else [value]:
-            if isinstance(item, str) and len(item) > MAX_TEXT:
-                raise TooLarge(f"`{self.name}` has {len(item):,} characters; the limit is {MAX_TEXT:,}.")
+            if isinstance(item, str) and len(item) > self.longest:
+                raise TooLarge(f"`{self.name}` has {len(item):,} characters; the limit is {self.longest:,}.")
             if isinstance(item, str) and ("\0" in item or item != item.encode(errors="replace").decode()):
                 raise Invalid(f"`{self.name}` holds a character that is not text.")
+            if isinstance(item, dict):
+                self._check_object(item)
         try:
             return msgspec.convert(value, self.annotation)
         except msgspec.ValidationError as error:
             choices = f" It takes {', '.join(self.choices)}." if self.choices else ""
             raise Invalid(f"Bad `{self.name}`: {error}.{choices}") from error
+
+    def _check_object(self, value: dict[Any, Any]) -> None:
+        """It must come back from JSON as it went in."""
+        try:
+            encoded = msgspec.json.encode(value)
+            if len(encoded) > MAX_OBJECT_BYTES:
+                raise TooLarge(f"`{self.name}` is over {MAX_OBJECT_BYTES:,} bytes of JSON.")
+            if _depth(value) > MAX_NESTING:
+                raise TooLarge(f"`{self.name}` is nested over {MAX_NESTING} deep.")
+            json.dumps(value, allow_nan=False)
+        except (TypeError, ValueError, RecursionError, OverflowError) as error:
+            raise Invalid(f"`{self.name}` is not plain JSON: {error}.") from error
 
     @property
     def schema(self) -> dict[str, Any]:
@@ -49,12 +70,21 @@ class Parameter(NamedTuple):
         for part in (schema, schema.get("items", {})):
             if "enum" in part:
                 part["type"] = "string"
-        return schema if self.default in (REQUIRED, None) else {**schema, "default": self.default}
+        return (
+            schema
+            if self.default is REQUIRED or self.default is None
+            else {**schema, "default": self.default}
+        )
 
     @property
     def choices(self) -> list[str]:
         schema = self.schema
         return list(schema.get("items", schema).get("enum", ()))
+
+
+def _depth(value: object) -> int:
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, (list, tuple)) else None
+    return 0 if parts is None else 1 + max(map(_depth, parts), default=0)
 
 
 class Operation:
@@ -65,6 +95,7 @@ class Operation:
         render: Callable[[Any, Page], None],
         core: bool,
         positional: tuple[str, ...],
+        writes: bool,
     ) -> None:
         self.method = method
         self.name = method.__name__
@@ -73,6 +104,7 @@ class Operation:
         self.render = render
         self.core = core
         self.positional = positional
+        self.writes = writes
 
     @cached_property
     def _hints(self) -> dict[str, Any]:
@@ -89,7 +121,8 @@ class Operation:
             hint = self._hints[name]
             described = get_args(hint)[1:] if get_origin(hint) is Annotated else ()
             text = next((meta.description for meta in reversed(described) if meta.description), "")
-            found.append(Parameter(name.rstrip("_"), name, hint, declared.default, text))
+            longest = next((meta.extra["longest"] for meta in described if meta.extra), MAX_TEXT)
+            found.append(Parameter(name.rstrip("_"), name, hint, declared.default, text, longest))
         return found
 
     def python_arguments(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -115,15 +148,20 @@ def find(name: str) -> Operation:
 
 
 def operation(
-    command: str, render: Callable[[Any, Page], None], core: bool = False, positional: tuple[str, ...] = ()
+    command: str,
+    render: Callable[[Any, Page], None],
+    core: bool = False,
+    positional: tuple[str, ...] = (),
+    writes: bool = False,
 ) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """`command` is its name on the command line, where required and `positional` parameters are arguments.
 
-    A `core` operation is in the MCP server's short tool list. The method's docstring is its help.
+    A `core` operation is in the MCP server's short tool list. One that `writes` changes memory.
+    The method's docstring is its help.
     """
 
     def declare(method: Callable[P, R]) -> Callable[P, R]:
-        declared = OPERATIONS[method.__name__] = Operation(method, command, render, core, positional)
+        declared = OPERATIONS[method.__name__] = Operation(method, command, render, core, positional, writes)
 
         @wraps(method)
         def checked(*args: P.args, **kwargs: P.kwargs) -> R:

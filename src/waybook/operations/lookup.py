@@ -11,9 +11,10 @@ from waybook.errors import Invalid, Unavailable
 from waybook.graph.links import EdgeFilter, Graph
 from waybook.graph.search import search
 from waybook.model import ENTITY_TYPES, Edge, Entity
+from waybook.operations import unasked
 from waybook.operations.base import Operations, Query
 from waybook.operations.declaration import operation
-from waybook.operations.parameters import Limit, Line, MinConfidence, Name, OnlyTier, Repo
+from waybook.operations.parameters import Limit, Line, MinConfidence, Name, Namespace, OnlyTier, Repo
 from waybook.operations.render import lookup as render
 from waybook.operations.results import Entities, EntityDetail, Explanation, Source
 from waybook.text import decode
@@ -52,26 +53,34 @@ class Lookup(Operations):
         limit: Limit = 500,
         min_confidence: MinConfidence = 0,
         tier: OnlyTier = None,
+        namespace: Namespace = "default",
         repo: Repo = None,
     ) -> EntityDetail:
         """One entity, with the edges that leave it and reach it."""
         return self._answer(
-            repo, lambda query: _detail(query, id, EdgeFilter(None, min_confidence, tier), limit)
+            repo, lambda query: _detail(query, id, EdgeFilter(None, min_confidence, tier), limit), namespace
         )
 
-    @operation("explain", render.entity, core=True)
-    def code_explain(self, id: Name, limit: Limit = 500, repo: Repo = None) -> Explanation:
-        """What an entity is, what it calls and uses, and what calls, uses or overrides it."""
+    @operation("explain", render.explanation, core=True)
+    def code_explain(
+        self, id: Name, limit: Limit = 500, namespace: Namespace = "default", repo: Repo = None
+    ) -> Explanation:
+        """What an entity is, what it uses, what calls, uses or overrides it, and lessons about it."""
 
         def ask(query: Query) -> Explanation:
             detail = _detail(query, id, EdgeFilter(), limit)
+            entities = [detail, *detail.overloads]
+            lessons, aside = self._consult(query, namespace, unasked.lessons(entities)) or ([], [])
+            ids = {entity.id for entity in entities}
             return Explanation(
                 **asdict(detail),
                 out_neighbors=_entities(query.graph, [edge.to for edge in detail.out_edges]),
                 in_neighbors=_entities(query.graph, [edge.from_ for edge in detail.in_edges]),
+                lessons=lessons,
+                set_aside=aside + unasked.stale_hops(query, lambda hop: bool(ids & {hop.source, hop.target})),
             )
 
-        return self._answer(repo, ask)
+        return self._answer(repo, ask, namespace)
 
     @operation("source", render.source, core=True, positional=("id",))
     def read_source(

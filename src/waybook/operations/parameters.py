@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, TypeVar
 
 from msgspec import Meta
 
 from waybook.model import Relation, Tier
+from waybook.store.records import MAX_CONTENT
+
+T = TypeVar("T", bound=str)
 
 Name = Annotated[
     str, Meta(min_length=1, description="An id or a name: save, Store.save, lib/store.py:120, lib/store.py")
@@ -18,3 +22,20 @@ MinConfidence = Annotated[float, Meta(ge=0, le=1, description="Least edge score;
 OnlyTier = Annotated[Tier | None, Meta(description="Only edges of this tier")]
 Relations = Annotated[list[Relation] | Relation | None, Meta(description="Only these kinds of edge")]
 Line = Annotated[int, Meta(ge=1, le=10**9)]
+
+Namespace = Annotated[str, Meta(min_length=1, max_length=200, description="A separate memory")]
+Text = Annotated[str, Meta(min_length=1, extra={"longest": MAX_CONTENT})]
+EntryId = Annotated[str, Meta(min_length=1, description="An entry's id")]
+NewId = Annotated[Annotated[str, Meta(min_length=1)] | None, Meta(description="Else one is made")]
+Key = Annotated[Annotated[str, Meta(min_length=1)] | None, Meta(description="Makes a retry safe")]
+About = Annotated[list[str] | str | None, Meta(description="Names of code")]
+Supersedes = Annotated[list[str] | str | None, Meta(description="Ids that it replaces")]
+Moment = Annotated[str | float | None, Meta(description="ISO time")]
+Hops = Annotated[int, Meta(ge=0, le=6, description="Hops to follow")]
+Scope = Annotated[dict[str, str] | None, Meta(description="Such as db, contract")]
+Tables = Annotated[dict[str, list[str]] | None, Meta(description="Columns by table")]
+Database = Annotated[str | None, Meta(description="A configured one's name")]
+
+
+def listed(value: Sequence[T] | T | None) -> list[T]:
+    return [] if value is None else [value] if isinstance(value, str) else list(value)

@@ -10,10 +10,41 @@ from waybook.model import Edge, Entity
 
 
 class Result(Struct, kw_only=True, omit_defaults=True):
-    """`truncated` is how many items a limit left out. `stale`: changed files are still being indexed."""
+    """`truncated` is how many items a limit left out. `stale`: changed files are still being indexed.
+
+    `warning` says what else the answer lacks.
+    """
 
     truncated: int = 0
     stale: bool = False
+    warning: str = ""
+
+
+class Contradiction(Struct, kw_only=True):
+    id: str
+    content: str
+
+
+class Lesson(Struct, kw_only=True):
+    """`about` has today's ids. `as_text` can be kept elsewhere, and given to `save_lesson` again."""
+
+    id: str
+    kind: str
+    text: str
+    scope: dict[str, str]
+    about: list[str]
+    sql: str
+    created_at: str
+    as_text: str
+    contradictions: list[Contradiction]
+
+
+class SetAside(Struct, kw_only=True):
+    """A lesson, a superseded entry or a confirmed call that does not hold here and now."""
+
+    id: str
+    text: str
+    reason: str
 
 
 class Entities(Result, kw_only=True):
@@ -29,11 +60,14 @@ class EntityDetail(Entity, kw_only=True, omit_defaults=True):
     overloads: tuple[Entity, ...] = ()
     truncated: int = 0
     stale: bool = False
+    warning: str = ""
 
 
 class Explanation(EntityDetail, kw_only=True):
     out_neighbors: list[Entity]
     in_neighbors: list[Entity]
+    lessons: list[Lesson]
+    set_aside: list[SetAside]
 
 
 class Node(Entity, kw_only=True):
@@ -78,6 +112,7 @@ class Path(Result, kw_only=True):
     breaks: list[Break]
     related: list[Edge]
     note: str = ""
+    set_aside: list[SetAside] = []
 
 
 class Changed(Entity, kw_only=True):
@@ -104,6 +139,8 @@ class Impact(Result, kw_only=True):
     test_files: list[str]
     other_files: list[str]
     unresolved: int
+    lessons: list[Lesson]
+    set_aside: list[SetAside]
 
 
 class Community(Struct, kw_only=True):

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Annotated, Final, TypeVar
+from typing import Annotated, Final
 
 from msgspec import Meta
 from msgspec.structs import asdict
@@ -12,15 +11,24 @@ from waybook.graph import paths
 from waybook.graph.links import Direction, EdgeFilter, Graph
 from waybook.graph.walks import nearest_first, walk, with_members
 from waybook.model import Relation
+from waybook.operations import unasked
 from waybook.operations.base import Operations, Query
 from waybook.operations.declaration import operation
 from waybook.operations.lookup import source_lines
-from waybook.operations.parameters import Depth, Limit, MinConfidence, Name, OnlyTier, Relations, Repo
+from waybook.operations.parameters import (
+    Depth,
+    Limit,
+    MinConfidence,
+    Name,
+    Namespace,
+    OnlyTier,
+    Relations,
+    Repo,
+    listed,
+)
 from waybook.operations.render import tracing as render
 from waybook.operations.results import Break, Calls, CallSite, Node, Path, Walk
 from waybook.store.reader import Site
-
-T = TypeVar("T", bound=str)
 
 _CALLS: Final[tuple[Relation, ...]] = ("calls",)
 _DEPENDENCIES: Final[tuple[Relation, ...]] = ("imports", "references", "inherits")
@@ -43,15 +51,16 @@ class Tracing(Operations):
         max_depth: Depth = 20,
         min_confidence: MinConfidence = 0,
         tier: OnlyTier = None,
+        namespace: Namespace = "default",
         repo: Repo = None,
     ) -> Path:
         """How does A reach B? The most trustworthy call chain, through virtual calls and callbacks, with
         file:line for each hop; or where the chain breaks."""
-        kinds = _listed(relations)
+        kinds = listed(relations)
 
         def ask(query: Query) -> Path:
             graph = query.graph
-            stops = [query.keys(name) for name in (from_, *_listed(through), to)]
+            stops = [query.keys(name) for name in (from_, *listed(through), to)]
             ends = [dict.fromkeys(keys if kinds else with_members(graph, keys)) for keys in stops]
             wanted = EdgeFilter(kinds or _CALLS, min_confidence, tier)
             search = paths.Search(graph, ends, wanted, max_depth, paths.length if kinds else paths.distrust)
@@ -62,7 +71,7 @@ class Tracing(Operations):
             path, hops = list(map(graph.entity, keys)), list(map(graph.edge, route.links))
             return Path(mode="relations" if kinds else "calls", path=path, hops=hops, breaks=[], related=[])
 
-        return self._answer(repo, ask)
+        return self._answer(repo, ask, namespace)
 
     @operation("neighbors", render.neighbors, core=True)
     def code_neighbors(
@@ -74,12 +83,13 @@ class Tracing(Operations):
         limit: Limit = 50,
         min_confidence: MinConfidence = 0,
         tier: OnlyTier = None,
+        namespace: Namespace = "default",
         repo: Repo = None,
     ) -> Calls:
         """Walk the graph from an entity: its callers, callees, overrides, subclasses, imports or members."""
-        wanted = EdgeFilter(_listed(relations) or None, min_confidence, tier)
+        wanted = EdgeFilter(listed(relations) or None, min_confidence, tier)
         return self._answer(
-            repo, lambda query: _calls(query, query.keys(id), direction, wanted, depth, limit)
+            repo, lambda query: _calls(query, query.keys(id), direction, wanted, depth, limit), namespace
         )
 
     @operation("callers", render.callers)
@@ -90,6 +100,7 @@ class Tracing(Operations):
         limit: Limit = 50,
         min_confidence: MinConfidence = 0,
         tier: OnlyTier = None,
+        namespace: Namespace = "default",
         repo: Repo = None,
     ) -> Calls:
         """What calls a function, virtual calls included, or builds a class; and how many calls of that
@@ -101,7 +112,7 @@ class Tracing(Operations):
             wanted = EdgeFilter((*_CALLS, "instantiates") if is_class else _CALLS, min_confidence, tier)
             return _calls(query, keys, "in", wanted, depth, limit)
 
-        return self._answer(repo, ask)
+        return self._answer(repo, ask, namespace)
 
     @operation("callees", render.callees)
     def code_callees(
@@ -111,11 +122,14 @@ class Tracing(Operations):
         limit: Limit = 50,
         min_confidence: MinConfidence = 0,
         tier: OnlyTier = None,
+        namespace: Namespace = "default",
         repo: Repo = None,
     ) -> Calls:
         """What a function calls, virtual calls included; and how many of its calls could not be bound."""
         wanted = EdgeFilter(_CALLS, min_confidence, tier)
-        return self._answer(repo, lambda query: _calls(query, query.keys(id), "out", wanted, depth, limit))
+        return self._answer(
+            repo, lambda query: _calls(query, query.keys(id), "out", wanted, depth, limit), namespace
+        )
 
     @operation("dependencies", render.dependencies)
     def code_dependencies(
@@ -148,10 +162,6 @@ class Tracing(Operations):
         return self._answer(
             repo, lambda query: _walk(query.graph, query.keys(id), "in", wanted, depth, limit)
         )
-
-
-def _listed(value: Sequence[T] | T | None) -> list[T]:
-    return [] if value is None else [value] if isinstance(value, str) else list(value)
 
 
 def _walk(
@@ -206,7 +216,11 @@ def _no_path(query: Query, search: paths.Search) -> Path:
     related = paths.Search(graph, [starts, ends], connecting, depth, paths.length, "both").best()
     edges = list(map(graph.edge, related.links)) if related else []
     mode: Final = "related" if edges else "none"
-    return Path(mode=mode, path=[], hops=[], breaks=breaks, related=edges, note=_why_not(search))
+    near = walk(graph, starts, "out", search.wanted, search.max_depth).depths if query.hops else {}
+    aside = unasked.stale_hops(query, lambda hop: graph.reader.key(hop.source) in near)
+    return Path(
+        mode=mode, path=[], hops=[], breaks=breaks, related=edges, note=_why_not(search), set_aside=aside
+    )
 
 
 def _why_not(search: paths.Search) -> str:

@@ -22,33 +22,33 @@ class Analyses:
     def __init__(self, folder: Path, repo: Repo) -> None:
         self._folder = folder
         self._repo = repo
-        self._known: dict[str, Any] = {}
+        self._known: dict[str, tuple[bytes, Any]] = {}
 
-    def get(self, name: str, form: type[T], compute: Callable[[], T]) -> T:
-        if name not in self._known:
+    def get(self, name: str, form: type[T], compute: Callable[[], T], variant: str = "") -> T:
+        """`variant` stands for whatever the result depends on beside the graph."""
+        stamp = f"{self._repo.generation} {variant}\n".encode()
+        if name not in self._known or self._known[name][0] != stamp:
             path = self._folder / f"{name}-{self._repo.id}.cache"
-            stored = self._load(path, form)
-            self._known[name] = self._save(path, compute()) if stored is None else stored
-        result: T = self._known[name]
+            stored = _load(path, stamp, form)
+            self._known[name] = stamp, _save(path, stamp, compute()) if stored is None else stored
+        result: T = self._known[name][1]
         return result
 
-    @property
-    def _stamp(self) -> bytes:
-        return f"{self._repo.generation}\n".encode()
 
-    def _load(self, path: Path, form: type[T]) -> T | None:
-        with suppress(OSError, msgspec.MsgspecError, ValueError):
-            data = path.read_bytes()
-            if data.startswith(self._stamp):
-                return msgspec.msgpack.decode(data[len(self._stamp) :], type=form)
-        return None
+def _load(path: Path, stamp: bytes, form: type[T]) -> T | None:
+    with suppress(OSError, msgspec.MsgspecError, ValueError):
+        data = path.read_bytes()
+        if data.startswith(stamp):
+            return msgspec.msgpack.decode(data[len(stamp) :], type=form)
+    return None
 
-    def _save(self, path: Path, result: T) -> T:
-        draft = path.with_suffix(f".{os.getpid()}")
-        with suppress(OSError):  # on a read-only or full disk, the next process computes it again
-            try:
-                draft.write_bytes(self._stamp + msgspec.msgpack.encode(result))
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
-        return result
+
+def _save(path: Path, stamp: bytes, result: T) -> T:
+    draft = path.with_suffix(f".{os.getpid()}")
+    with suppress(OSError):  # on a read-only or full disk, the next process computes it again
+        try:
+            draft.write_bytes(stamp + msgspec.msgpack.encode(result))
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    return result

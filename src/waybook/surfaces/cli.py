@@ -13,14 +13,17 @@ import click
 import msgspec
 
 from waybook import __version__
-from waybook.errors import WaybookError
+from waybook.errors import Invalid, WaybookError
 from waybook.graph.export import Format
 from waybook.operations.api import Waybook
-from waybook.operations.declaration import OPERATIONS, REQUIRED, Operation, Parameter
+from waybook.operations.declaration import MAX_TEXT, OPERATIONS, REQUIRED, Operation, Parameter
 from waybook.operations.page import Page
+from waybook.operations.render.memory import imported
 from waybook.operations.render.survey import indexed
+from waybook.settings import fields_in
 from waybook.surfaces import batch
 from waybook.surfaces.progress_bar import ProgressBar
+from waybook.text import decode
 
 _TYPES: Final = {"integer": click.INT, "number": click.FLOAT}
 _JSON_HELP: Final = "Print the result, or the error, as JSON"
@@ -84,9 +87,10 @@ def _print_json(value: object) -> None:
 def _command(operation: Operation) -> click.Command:
     def run(as_json: bool, **given: Any) -> None:
         arguments = {p.name: given[p.name] for p in operation.parameters if given[p.name] not in (None, ())}
-        if "relations" in arguments:
-            arguments["relations"] = [part for each in arguments["relations"] for part in each.split(",")]
         book = _open(as_json)
+        for parameter in operation.parameters:
+            if parameter.name in arguments:
+                arguments[parameter.name] = _decoded(parameter, arguments[parameter.name])
         if as_json:
             _print_json(book.call(operation.name, arguments))
         else:
@@ -103,15 +107,43 @@ def _command(operation: Operation) -> click.Command:
     return click.Command(operation.command, callback=run, params=params, help=text)
 
 
+def _decoded(parameter: Parameter, given: Any) -> Any:
+    """An object is JSON, or NAME=VALUE pairs. Commas part a list's choices. Long text may come from `-`."""
+    schema = parameter.schema
+    if schema.get("items", schema)["type"] == "object":
+        objects = [_object(text, parameter) for text in given]
+        return objects if schema["type"] == "array" else {k: v for each in objects for k, v in each.items()}
+    if schema["type"] == "array" and (parameter.choices or parameter.name == "keywords"):
+        return [part.strip() for each in given for part in each.split(",")]
+    if given == "-" and parameter.longest > MAX_TEXT:
+        return decode(sys.stdin.buffer.read(4 * parameter.longest + 8)).rstrip("\n")
+    return given
+
+
+def _object(text: str, parameter: Parameter) -> dict[str, Any]:
+    if text.lstrip().startswith("{"):
+        return batch.arguments_in(os.fsencode(text))
+    fields = fields_in([text], f"`{parameter.name}`")
+    is_lists = parameter.schema.get("additionalProperties", {}).get("type") == "array"
+    return {name: value.split(",") if is_lists else value for name, value in fields.items()}
+
+
 def _parameter(parameter: Parameter, operation: Operation) -> click.Parameter:
     if parameter.default is REQUIRED or parameter.name in operation.positional:
         many = -1 if parameter.schema["type"] == "array" else 1
-        return click.Argument([parameter.name], required=parameter.default is REQUIRED, nargs=many)
+        form = _TYPES.get(parameter.schema["type"])
+        return click.Argument([parameter.name], required=parameter.default is REQUIRED, nargs=many, type=form)
     kind, choices = parameter.schema["type"], parameter.choices
+    flag = f"--{parameter.name.replace('_', '-')}"
+    if kind == "boolean":
+        return click.Option([flag], is_flag=True, default=None, help=parameter.help)
+    if kind == "object":
+        text = f"{parameter.help}; " * bool(parameter.help) + "JSON, or NAME=VALUE; may be repeated"
+        return click.Option([flag], multiple=True, help=text)
     is_list = kind == "array"
     text = parameter.help + (f": {', '.join(choices)}" if choices and is_list else "")
     return click.Option(
-        [f"--{parameter.name.replace('_', '-')}"],
+        [flag],
         type=click.Choice(choices, case_sensitive=False) if choices and not is_list else _TYPES.get(kind),
         multiple=is_list,
         help=text
@@ -143,6 +175,48 @@ def export(form: Format, repo: str | None) -> None:
     """Print the whole graph, in a fixed order."""
     if _open(as_json=False).export(sys.stdout, form, repo).stale:
         click.echo("Stale: another process is still indexing changed files.", err=True)
+
+
+@commands.group()
+def memory() -> None:
+    """Copy memory to and from sorted JSON Lines."""
+
+
+@memory.command("export")
+@click.argument("file", default="-")
+@click.option("--namespace", help="Only this one [default: all]")
+def export_memory(file: str, namespace: str | None) -> None:
+    """Write memory to FILE, or print it."""
+    _open(as_json=False).export_memory(text := io.StringIO(), namespace)
+    try:
+        with click.open_file(file, "wb", atomic=os.path.isfile(file)) as out:
+            out.write(text.getvalue().encode())
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise Invalid(f"Cannot write {file}: {error.strerror}.") from error
+
+
+@memory.command("import")
+@click.argument("file", default="-")
+@click.option("--namespace", help="Put everything there [default: where each line says]")
+@click.option("--json", "as_json", is_flag=True, help=_JSON_HELP)
+def import_memory(file: str, namespace: str | None, as_json: bool) -> None:
+    """Add what FILE, or standard input, has and memory lacks: all of it, or on a bad line none."""
+    from waybook.memory.transfer import MAX_BYTES
+
+    book = _open(as_json)
+    try:
+        with click.open_file(file, "rb") as source:
+            data = source.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise Invalid(f"Cannot read {file}: {error.strerror}.") from error
+    result = book.import_memory(data, namespace)
+    if as_json:
+        _print_json(result)
+    else:
+        imported(result, page := _page())
+        click.echo(str(page))
 
 
 @commands.command()

@@ -17,13 +17,18 @@ from waybook.errors import WaybookError
 from waybook.indexing.programs import own_program
 from waybook.operations.api import Waybook
 from waybook.operations.declaration import OPERATIONS, REQUIRED, Operation
+from waybook.operations.memories import Removed
 from waybook.operations.page import Page
 
 _PATIENCE_SECONDS: Final = 10  # how long a call waits for the first index: well inside clients' time-outs
+_SELF_EVIDENT: Final = frozenset(
+    {"repo", "namespace", "limit", "idempotency_key", "title", "include_keywords"}
+)
 _INSTRUCTIONS: Final = (
     "A call graph of this repository that follows edits by itself. Use it before reading files to find "
     "code, to see what calls or overrides it, and to trace how one function reaches another. An edge with "
-    "no mark is certain; check one marked as a guess in the source."
+    "no mark is certain; check one marked as a guess in the source. Beside it is a memory: recall before "
+    "a task, and save what you learned after it."
 )
 
 
@@ -33,10 +38,15 @@ def tool(operation: Operation) -> types.Tool:
         "properties": {parameter.name: parameter.schema for parameter in operation.parameters},
         "required": [parameter.name for parameter in operation.parameters if parameter.default is REQUIRED],
     }
-    for described in schema["properties"].values():  # the server checks bounds, and its errors state them
-        for bound in ("minimum", "maximum", "minLength"):
-            described.pop(bound, None)
+    # The server checks bounds, and its errors state them; a list of tools is paid for in every request.
+    for name, described in schema["properties"].items():
+        for detail in ("minimum", "maximum", "minLength", "maxLength", "additionalProperties"):
+            described.pop(detail, None)
+        if name in _SELF_EVIDENT:
+            schema["properties"][name] = {"type": described["type"]}
     hints = types.ToolAnnotations(read_only_hint=True)
+    if operation.writes:
+        hints = types.ToolAnnotations(destructive_hint=operation.result_type is Removed)
     return types.Tool(name=operation.name, description=operation.help, input_schema=schema, annotations=hints)
 
 

@@ -10,9 +10,9 @@ from typing import Any, Final
 from msgspec import Struct, structs
 
 from waybook import model
-from waybook.operations import results
+from waybook.operations import memories, results
 from waybook.operations.declaration import OPERATIONS, REQUIRED, Operation, Parameter
-from waybook.surfaces.cli import commands
+from waybook.surfaces.cli import commands, memory
 
 _INTRODUCTION: Final = """\
 # Reference
@@ -32,7 +32,7 @@ def _kind(parameter: Parameter) -> str:
             f"`{c}`" for c in parameter.choices
         )
     bounds = f", {schema['minimum']:,} to {schema['maximum']:,}" if "maximum" in schema else ""
-    return "list of strings" if schema["type"] == "array" else f"{schema['type']}{bounds}"
+    return f"list of {schema['items']['type']}s" if schema["type"] == "array" else f"{schema['type']}{bounds}"
 
 
 def _operation(operation: Operation) -> Iterator[str]:
@@ -41,10 +41,11 @@ def _operation(operation: Operation) -> Iterator[str]:
         for parameter in operation.parameters
         if parameter.default is REQUIRED or parameter.name in operation.positional
     ]
-    result = operation.result_type.__name__
+    name = operation.result_type.__name__
+    result = "a [tree](memory.md#trees)" if name == "dict" else f"[{name}](#{name.lower()})"
     usage = " ".join(["waybook", operation.command, *arguments])
     yield f"### {operation.name}\n\n{operation.help}\n"
-    yield f"`{usage}` gives [{result}](#{result.lower()}).{' A core MCP tool.' * operation.core}\n"
+    yield f"`{usage}` gives {result}.{' A core MCP tool.' * operation.core}\n"
     yield "| Parameter | Type | Default | Meaning |\n|---|---|---|---|"
     for parameter in operation.parameters:
         default = {REQUIRED: "required", None: ""}.get(parameter.default, parameter.default)
@@ -77,7 +78,10 @@ def page() -> str:
     for operation in OPERATIONS.values():
         lines += _operation(operation)
     lines += ["## Other commands\n", "| Command | Options | What it does |\n|---|---|---|"]
-    for name, command in commands.commands.items():
+    others = {name: command for name, command in commands.commands.items() if command is not memory}
+    for name, command in (
+        others | {f"memory {name}": each for name, each in memory.commands.items()}
+    ).items():
         arguments = [
             param.human_readable_name for param in command.params if not param.opts[0].startswith("-")
         ]
@@ -85,7 +89,7 @@ def page() -> str:
         usage, text = " ".join(["waybook", name, *arguments]), " ".join((command.help or "").split())
         lines.append(f"| `{usage}` | {options} | {text} |")
     lines += ["", "## Results\n", f"{(results.__doc__ or '').partition('. ')[2]}\n"]
-    for module in (model, results):
+    for module in (model, results, memories):
         for record in vars(module).values():
             if (
                 inspect.isclass(record)

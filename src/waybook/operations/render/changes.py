@@ -6,6 +6,7 @@ from typing import Final
 
 from waybook.operations import results
 from waybook.operations.page import Page, Text
+from waybook.operations.render import memory
 from waybook.operations.render.cells import count, more, name_of, place
 
 _ROWS: Final = 12
@@ -23,6 +24,7 @@ def impact(result: results.Impact, page: Page) -> None:
         more(page, len(result.changed[_ROWS:]), _ALL)
         _affected(result, page)
         _tests(result, page)
+        memory.unasked(page, result.lessons, result.set_aside)
     if result.other_files:
         listed = ", ".join(result.other_files[:5]) + ", …" * bool(result.other_files[5:])
         page.caution(f"Changed too, but not indexed, so not followed: {listed}")

@@ -7,6 +7,7 @@ from typing import Final
 
 from waybook.operations import results
 from waybook.operations.page import Cell, Page, Text
+from waybook.operations.render import memory
 from waybook.operations.render.cells import (
     ARRIVING,
     LEAVING,
@@ -67,6 +68,11 @@ def entity(result: results.EntityDetail, page: Page) -> None:
     if result.type in ("function", "method") and (result.unresolved or ARRIVING["calls"] not in groups):
         opening = "" if ARRIVING["calls"] in groups else "No callers found. "
         page.caution(f"{opening}{count(result.unresolved, 'unresolved call')} named {result.name}.")
+
+
+def explanation(result: results.Explanation, page: Page) -> None:
+    entity(result, page)
+    memory.unasked(page, result.lessons, result.set_aside)
 
 
 def source(result: results.Source, page: Page) -> None:

@@ -8,6 +8,7 @@ from typing import Final
 from waybook.model import Edge, Entity
 from waybook.operations import results
 from waybook.operations.page import Cell, Page, Text
+from waybook.operations.render import memory
 from waybook.operations.render.cells import (
     ARRIVING,
     LEAVING,
@@ -132,6 +133,7 @@ def _no_path(result: results.Path, page: Page) -> None:
         )
     if not result.breaks and not result.note:
         page.line("No unresolved call that the start reaches could close the gap.")
+    memory.set_aside(page, result.set_aside)
     if result.related:
         page.heading("Related, but not as a chain of calls")
         edge_table(result.related, page)

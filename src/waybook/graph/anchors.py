@@ -1,0 +1,162 @@
+"""Pointing at code from outside the graph: by id and fingerprint, so that a move or a rename is followed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from hashlib import blake2b
+from pathlib import Path
+from typing import TYPE_CHECKING, Final, NamedTuple
+
+from waybook.graph.links import Graph
+from waybook.graph.search import name_parts
+from waybook.languages import package_for, suffix_of
+from waybook.model import Entity
+from waybook.store.records import Anchor
+from waybook.text import decode
+
+if TYPE_CHECKING:
+    from waybook.languages.tokens import Token, Tokens
+
+_CLUES: Final = 4
+_MAX_TWINS: Final = 10  # with more, the code is too common to be known again by itself
+_MAX_SEARCHED_FILES: Final = (
+    40  # if more have all the clues, only its own file and its namesakes are searched
+)
+_FAMILIES: Final = {"method": "function", "interface": "class"}
+_FILE: Final = re.compile(r"(.*?\.[\w+]+)(?::.*)?", re.DOTALL)
+
+
+class Standing(NamedTuple):
+    """Where an anchor's entity is now, if anywhere, and whether its code is as it was."""
+
+    entity: Entity | None
+    is_same: bool
+
+
+class Anchors:
+    """It caches what it reads, so it is good for one generation of one repository."""
+
+    def __init__(self, graph: Graph, root: Path) -> None:
+        self._graph = graph
+        self._root = root
+        self.repo = graph.reader.repo.name
+        self._text = cache(self._read)
+        self._files = cache(graph.reader.file_statuses)
+        self._parsed = lru_cache(64)(self._parse)
+        self._prints: dict[str, tuple[str, str]] = {}
+        self._moved: dict[tuple[str, tuple[str, str]], Entity | None] = {}
+
+    def _read(self, path: str) -> str:
+        try:
+            return decode((self._root / path).read_bytes())
+        except OSError:
+            return ""  # deleted since the graph was checked; the next query sees that
+
+    def _parse(self, path: str) -> Tokens:
+        from waybook.languages.tokens import Tokens  # most queries need no parser
+
+        return Tokens(self._text(path), suffix_of(path))
+
+    def tokens(self, entity: Entity) -> list[Token]:
+        return self._parsed(entity.file_path).between(entity.line_start, entity.line_end)
+
+    def prints(self, entity: Entity) -> tuple[str, str]:
+        """Hashes with its own name, and its owner's, blanked: where it is declared, and everywhere.
+
+        A rename keeps the first if the old name also means something else in it; the second if it recurses.
+        """
+        if entity.id not in self._prints:
+            texts = [token.text for token in self.tokens(entity)]
+            names = _own_names(entity)
+            declared = {texts.index(name) for name in names[:1] if name in texts}
+            declared |= {n for n in range(max(declared, default=0)) if texts[n] in names}
+            self._prints[entity.id] = (
+                _digest(["" if n in declared else text for n, text in enumerate(texts)]),
+                _digest(["" if text in names else text for text in texts]),
+            )
+        return self._prints[entity.id]
+
+    def anchor(self, entity: Entity, repo: str) -> Anchor:
+        words = {t.text for t in self.tokens(entity) if t.text.isidentifier()} - set(_own_names(entity))
+        clues = tuple(sorted(words, key=lambda word: (-len(word), word))[:_CLUES])
+        made = Anchor(
+            id=entity.id,
+            name=entity.name,
+            type=entity.type,
+            prints=self.prints(entity),
+            clues=clues,
+            repo=repo,
+        )
+        made.twins = tuple(
+            sorted(twin.id for twin in self._alike(made) if twin.id != entity.id)[: _MAX_TWINS + 1]
+        )
+        return made
+
+    def present(self, ids: Sequence[str]) -> dict[str, Entity]:
+        found = self._graph.reader.entities(map(self._graph.reader.key, ids))
+        return {stored.entity.id: stored.entity for stored in found}
+
+    def standing(self, anchor: Anchor) -> Standing:
+        entity = self.present([anchor.id]).get(anchor.id)
+        if entity is not None:
+            return Standing(entity, self._matches(entity, anchor))
+        if (anchor.id, anchor.prints) not in self._moved:
+            self._moved[anchor.id, anchor.prints] = self._follow(anchor)
+        entity = self._moved[anchor.id, anchor.prints]
+        return Standing(entity, entity is not None)
+
+    def _follow(self, anchor: Anchor) -> Entity | None:
+        found = [entity for entity in self._alike(anchor) if entity.id not in anchor.twins]
+        local = anchor.id.removeprefix(_file_of(anchor))
+        moved = [entity for entity in found if entity.id.removeprefix(entity.file_path) == local]
+        if len(anchor.twins) > _MAX_TWINS:  # not all of them were kept
+            return moved[0] if len(moved) == 1 and not any(t.endswith(local) for t in anchor.twins) else None
+        named = [entity for entity in found if entity.name == anchor.name]
+        beside = [entity for entity in found if entity.file_path == _file_of(anchor)]
+        return next((some[0] for some in (moved, named, beside, found) if len(some) == 1), None)
+
+    def _matches(self, entity: Entity, anchor: Anchor) -> bool:
+        return any(now == then for now, then in zip(self.prints(entity), anchor.prints, strict=True))
+
+    def _alike(self, anchor: Anchor) -> Iterator[Entity]:
+        """The entities that have the anchor's code, under any name."""
+        reader, home = self._graph.reader, _file_of(anchor)
+        package = package_for(suffix_of(home))
+        holding = {}
+        for file in self._files():
+            if file.indexed and package_for(suffix_of(file.path)) == package:
+                text = self._text(file.path)
+                if all(clue in text for clue in anchor.clues):
+                    holding[file.path] = text
+            if len(holding) > _MAX_SEARCHED_FILES:
+                paths = [
+                    home,
+                    *sorted({s.entity.file_path for s in reader.named(anchor.name)})[:_MAX_SEARCHED_FILES],
+                ]
+                holding = {path: self._text(path) for path in paths}
+                break
+        for path, text in holding.items():
+            lines = text.split("\n")
+            for entity in (stored.entity for stored in reader.in_file(reader.key(path))):
+                if _FAMILIES.get(entity.type, entity.type) == _FAMILIES.get(anchor.type, anchor.type):
+                    code = "\n".join(lines[entity.line_start - 1 : entity.line_end])
+                    if all(clue in code for clue in anchor.clues) and self._matches(entity, anchor):
+                        yield entity
+
+
+def _file_of(anchor: Anchor) -> str:
+    found = _FILE.fullmatch(anchor.id)
+    return found[1] if found and anchor.type != "file" else anchor.id
+
+
+def _own_names(entity: Entity) -> list[str]:
+    """The words of its name, the last first; then its owner's name."""
+    if entity.type == "file":
+        return []
+    return [*reversed(re.findall(r"\w+", entity.name)), *name_parts(entity.qualified_name)[-2:-1]]
+
+
+def _digest(texts: Sequence[str]) -> str:
+    return blake2b("\0".join(texts).encode(errors="replace"), digest_size=8).hexdigest()

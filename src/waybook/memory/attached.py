@@ -1,0 +1,36 @@
+"""What memory holds about given code, under whatever id that code had when it was saved."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from waybook.graph.anchors import Anchors
+from waybook.memory.standing import locate
+from waybook.model import Entity
+from waybook.store.records import CODE
+from waybook.store.shelf import Shelf
+
+
+def code_keys(shelf: Shelf, anchors: Anchors, entities: Sequence[Entity]) -> list[int]:
+    """The entries that stand for these entities, in their order."""
+    nodes = shelf.entries(shelf.of_type(CODE))
+    present = anchors.present([node.id for node in nodes.values()])
+    ranks = {entity.id: number for number, entity in reversed(list(enumerate(entities)))}
+    found = {key: ranks[node.id] for key, node in nodes.items() if node.id in ranks}
+    # Searching for each lost entity would be slow, so only those with the code of one of these are followed.
+    if lost := {key: node for key, node in nodes.items() if node.id not in present and key not in found}:
+        here = anchors.present(list(ranks)).values()
+        prints = {each for entity in here for each in anchors.prints(entity)}
+        for key, node in lost.items():
+            if any(prints.intersection(anchor.prints) for anchor in node.about[0]):
+                now = locate(anchors, node.about[0]).entity
+                found |= {key: ranks[now.id]} if now and now.id in ranks else {}
+    return sorted(found, key=lambda key: (found[key], key))
+
+
+def lessons_about(shelf: Shelf, anchors: Anchors, entities: Sequence[Entity]) -> list[int]:
+    near = list(
+        dict.fromkeys(tie.far for key in code_keys(shelf, anchors, entities) for tie in shelf.ties(key))
+    )
+    cards = shelf.cards(near)
+    return [key for key in near if cards[key].type == "lesson"]

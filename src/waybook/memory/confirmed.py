@@ -1,0 +1,53 @@
+"""Calls that someone read in the source, as edges of today's graph."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from waybook.graph.anchors import Anchors
+from waybook.graph.links import Graph
+from waybook.memory.standing import code_changes, subjects
+from waybook.model import Entity, Score
+from waybook.store.reader import Link
+from waybook.store.records import Entry
+
+
+class Hop(Struct):
+    """A confirmed call today. With a `reason` it is set aside, and its ends are the last known."""
+
+    id: str
+    note: str
+    source: str
+    target: str
+    line: int = 0
+    reason: str = ""
+
+
+def position_of(anchors: Anchors, caller: Entity, line: int) -> int:
+    """A line, as the number of the caller's tokens before it: comments and layout cannot shift that."""
+    return sum(token.line < line for token in anchors.tokens(caller))
+
+
+def today(anchors: Anchors, edges: Sequence[Entry]) -> list[Hop]:
+    hops = []
+    for edge in edges:
+        caller, callee = subjects(anchors, edge)
+        source, target = (
+            now.id if now else then[-1].id for now, then in zip((caller, callee), edge.about, strict=True)
+        )
+        hop = Hop(edge.id, edge.content, source, target, reason="; ".join(code_changes(anchors, edge)))
+        if caller is not None and not hop.reason:
+            following = anchors.tokens(caller)[edge.metadata["position"] :]
+            hop.line = following[0].line if following else caller.line_end
+        hops.append(hop)
+    return hops
+
+
+def link_of(graph: Graph, hop: Hop) -> Link:
+    key = graph.reader.key
+    file = key(graph.entity(key(hop.source)).file_path)
+    return Link(
+        key(hop.source), key(hop.target), "calls", "confirmed", Score.CONFIRMED, file, hop.line, None, None
+    )

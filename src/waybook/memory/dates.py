@@ -1,0 +1,85 @@
+"""Moments as memory stores them, and the dates that a question names."""
+
+from __future__ import annotations
+
+import re
+from datetime import UTC, date, datetime, timedelta
+from typing import Final, NamedTuple
+
+from waybook.errors import Invalid
+
+_MONTHS: Final = (
+    "january february march april may june july august september october november december".split()
+)
+_MONTH: Final = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS) + "|sept"
+_DAY: Final = r"[0-3]?\d(?!\d)"
+_WRITTEN: Final = re.compile(
+    r"\b(?P<iso_year>\d{4})-(?P<iso_month>\d\d)(?:-(?P<iso_day>\d\d))?"
+    rf"|\b(?:(?P<day>{_DAY})(?:st|nd|rd|th)? (?:of )?)?(?P<month>{_MONTH})\b\.?"
+    rf"(?: (?P<later_day>{_DAY})(?:st|nd|rd|th)?)?(?:,? ?(?:of )?(?P<year>\d{{4}}))?"
+    r"|\b(?:in|during|of) (?P<only_year>(?:19|20)\d\d)\b",
+    re.IGNORECASE,
+)
+_DAYS_AGO: Final = {
+    "today": (0, 0),
+    "yesterday": (1, 1),
+    "this week": (6, 0),
+    "last week": (14, 1),
+    "last month": (61, 1),
+}
+_TOLD_LATER: Final = timedelta(days=7)  # what happens is often written down some days after
+_LATEST_SECONDS: Final = 10**11  # a larger number is in milliseconds
+
+
+class Period(NamedTuple):
+    first: date
+    last: date
+
+    def holds(self, day: date) -> bool:
+        return self.first <= day <= self.last
+
+
+def moment(given: str | float | None, name: str) -> datetime:
+    """ISO 8601, in UTC unless it says otherwise; or seconds or milliseconds since 1970. None is now."""
+    try:
+        if given is None:
+            return datetime.now(UTC)
+        if isinstance(given, str):
+            found = datetime.fromisoformat(given.strip())
+            return found.astimezone(UTC) if found.tzinfo else found.replace(tzinfo=UTC)
+        return datetime.fromtimestamp(given / 1000 if given > _LATEST_SECONDS else given, UTC)
+    except (ValueError, OverflowError, OSError) as error:
+        raise Invalid(
+            f"Bad `{name}`: {given!r}. Give a time such as 2025-03-01 or 2025-03-01T14:30:00Z."
+        ) from error
+
+
+def stamp(when: datetime) -> str:
+    return when.isoformat().replace("+00:00", "Z")
+
+
+def periods(query: str, today: date) -> list[Period]:
+    """When the entries that the question asks for would have been written."""
+    found = []
+    for words, (first, last) in _DAYS_AGO.items():
+        if re.search(rf"\b{words}\b", query, re.IGNORECASE) and today.year > 1:
+            found.append(Period(today - timedelta(first), today - timedelta(last)))
+    for written in _WRITTEN.finditer(query):
+        name = written["month"] or ""
+        year = written["iso_year"] or written["year"] or written["only_year"]
+        day = written["iso_day"] or written["day"] or written["later_day"]
+        if name and not (year or day or query[: written.start()].lower().endswith(("in ", "of ", "during "))):
+            continue  # "may" and "march" are verbs too
+        month = [each[:3] for each in _MONTHS].index(name[:3].lower()) + 1 if name else written["iso_month"]
+        for each_year in [int(year)] if year else range(today.year - 10, today.year + 1):
+            found += _period(each_year, int(month or 0), int(day or 0))
+    return found
+
+
+def _period(year: int, month: int, day: int) -> list[Period]:
+    try:
+        first = date(year, month or 1, day or 1)
+        after = date(year + 1, 1, 1) if month in (0, 12) else date(year, month + 1, 1)
+        return [Period(first, (first if day else after - timedelta(1)) + _TOLD_LATER)]
+    except (ValueError, OverflowError):
+        return []  # a version number, say

@@ -1,0 +1,126 @@
+"""Recall: match the question, walk on from the matches, and rank all that was found."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from itertools import islice
+from typing import Final, NamedTuple
+
+from waybook.memory import ranking
+from waybook.memory.matching import Match, Matcher
+from waybook.memory.standing import Judge
+from waybook.memory.walk import Step, walk
+from waybook.store.records import CODE, EDGE
+from waybook.store.shelf import Card, Shelf
+
+_MIN_SEEDS: Final = 40
+_STEPS_A_SEED: Final = 6
+_MIN_FAN_OUT: Final = 32
+_JUST_BELOW: Final = 0.999
+
+
+class Question(NamedTuple):
+    text: str
+    types: Collection[str]
+    limit: int
+    max_depth: int
+    min_relevance: float
+    now: datetime
+
+
+class Found(NamedTuple):
+    step: Step
+    seed_score: float
+    final_rank: float
+    card: Card
+
+
+class Recalled(NamedTuple):
+    """`set_aside` is what would have been found, best first. `more` were found beyond the limit."""
+
+    found: list[Found]
+    set_aside: list[int]
+    more: int
+
+
+def recall(shelf: Shelf, judge: Judge, question: Question, meanings: Mapping[int, float]) -> Recalled:
+    """`meanings` has how close in meaning some entries are to the question, from 0 to 1."""
+    matcher = Matcher(shelf, question.text)
+    meanings = {key: ranking.WEIGHTS.meaning * each for key, each in meanings.items()}
+
+    def start(pool: set[int]) -> tuple[list[Match], ranking.Ranker, dict[int, float], list[int]]:
+        matches = matcher.scored(pool, meanings)
+        ranker = ranking.Ranker(matcher, matches, question.text, question.now)
+        best_first = sorted(matches, key=lambda match: -match.score * ranker.fit(match.card))
+        return matches, ranker, *_seeds(best_first, judge, question)
+
+    pool = matcher.pool(question.types, question.limit) | meanings.keys()
+    matches, ranker, seeds, stale = start(pool)
+    if stale and (lessons := matcher.all_of_type("lesson") - pool):  # stale ones may have filled the pool
+        matches, ranker, seeds, stale = start(pool | lessons)
+    top = max(seeds.values(), default=1)
+    seeds = {key: score / top for key, score in seeds.items()}
+    own = {match.card.key: min(1, match.score / top) for match in matches}
+    ways: dict[int, list[Step]] = defaultdict(list)
+    steps = walk(shelf, seeds, question.max_depth, question.min_relevance, max(_MIN_FAN_OUT, question.limit))
+    for step in islice(steps, _STEPS_A_SEED * max(_MIN_SEEDS, len(seeds))):
+        ways[step.key].append(step)
+    for key in seeds.keys() - ways.keys():
+        ways[key].append(Step(key, key, 1.0, 0))
+    cards = shelf.cards(ways)
+    ranks = {key: ranker.rank(cards[key], steps) / top for key, steps in ways.items()}
+    ranked = _ranked(ways, cards, seeds, own, ranks)
+    wanted = [each for each in ranked if _is_wanted(cards[each.step.key].type, question.types)]
+    judge.prepare(each.step.key for each in wanted)
+    usable = [each for each in wanted if not judge.reason(each.step.key, cards[each.step.key].type)]
+    kept = {each.step.key for each in usable}
+    aside = [*stale, *(each.step.key for each in wanted if each.step.key not in kept)]
+    aside.sort(key=lambda key: -own.get(key, 0))
+    return Recalled(usable[: question.limit], list(dict.fromkeys(aside)), len(usable[question.limit :]))
+
+
+def _is_wanted(kind: str, types: Collection[str]) -> bool:
+    return kind in types if types else kind not in ("keyword", CODE, EDGE)
+
+
+def _seeds(matches: list[Match], judge: Judge, question: Question) -> tuple[dict[int, float], list[int]]:
+    """The best matches of any type, and as many of the wanted types; and the matches that are set aside."""
+    room = max(_MIN_SEEDS, 2 * question.limit)
+    seeds: dict[int, float] = {}
+    stale, wanted = [], 0
+    judge.prepare(match.card.key for match in matches[: 2 * room])
+    for card, score, _ in matches:
+        is_wanted = _is_wanted(card.type, question.types)
+        if wanted < room and (is_wanted or len(seeds) < room):
+            reason = judge.reason(card.key, card.type)
+            stale += [card.key] * bool(reason and is_wanted)
+            if not (reason and card.type == "lesson"):  # a superseded fact still leads to what replaced it
+                seeds[card.key] = score
+                wanted += is_wanted and not reason
+    return seeds, stale
+
+
+def _ranked(
+    ways: Mapping[int, list[Step]],
+    cards: Mapping[int, Card],
+    seeds: Mapping[int, float],
+    own: Mapping[int, float],
+    ranks: Mapping[int, float],
+) -> list[Found]:
+    found = []
+    for key, (best, *others) in ways.items():
+        rank = ranks[key]
+        if (
+            not others
+            and best.depth
+            and key not in own
+            and cards[key].importance <= cards[best.seed].importance
+        ):
+            rank = min(rank, ranks[best.seed] * _JUST_BELOW)  # only that one match vouches for it
+        if own.get(key, 0) > seeds[best.seed] * best.path_score:  # a match that was too weak to walk from
+            found.append(Found(Step(key, key, 1.0, 0), own[key], rank, cards[key]))
+        else:
+            found.append(Found(best, seeds[best.seed], rank, cards[key]))
+    return sorted(found, key=lambda each: (-each.final_rank, each.step.depth, -each.step.key))

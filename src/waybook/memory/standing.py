@@ -1,0 +1,127 @@
+"""Whether an entry applies here and now; and if not, why."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from waybook.graph.anchors import Standing
+from waybook.memory import schemas
+from waybook.model import Entity
+from waybook.store.records import CONTRADICTS, Anchor, Entry, Tables
+from waybook.store.shelf import Shelf
+
+
+class Code(Protocol):
+    """Today's code. Asking may bring the graph up to date, so memory asks only when it must."""
+
+    @property
+    def repo(self) -> str: ...
+
+    def standing(self, anchor: Anchor) -> Standing: ...
+
+
+class Setting(NamedTuple):
+    """The current scope, and the live tables if they are known."""
+
+    scope: Mapping[str, str]
+    tables: Tables | None = None
+
+
+def locate(code: Code, states: Sequence[Anchor]) -> Standing:
+    """Where a subject is, and whether it is in any of those states. The latest state speaks first."""
+    standings = []
+    for anchor in reversed(states):
+        standings.append(code.standing(anchor))
+        if standings[-1].is_same:
+            return standings[-1]
+    return next((standing for standing in standings if standing.entity), standings[0])
+
+
+def code_changes(code: Code, entry: Entry) -> Iterator[str]:
+    for states in entry.about:
+        entity, is_same = locate(code, states)
+        home = states[-1].repo
+        elsewhere = f" (it was saved for the repository {home})" if home not in ("", code.repo) else ""
+        if entity is None:
+            yield f"{states[-1].id} is gone, or was both moved and changed{elsewhere}"
+        elif not is_same:
+            yield f"the code of {entity.id} has changed{elsewhere}"
+
+
+def subjects(code: Code, entry: Entry) -> list[Entity | None]:
+    return [locate(code, states).entity for states in entry.about]
+
+
+class Judge:
+    """It caches its verdicts, so it is good for one question."""
+
+    def __init__(self, shelf: Shelf, setting: Setting, code: Code) -> None:
+        self.code = code
+        self._shelf = shelf
+        self._setting = setting
+        self._prepared: set[int] = set()
+        self._successors: dict[int, set[int]] = defaultdict(set)
+        self._contradictions: dict[int, set[int]] = defaultdict(set)
+        self._mismatches: dict[int, str] = {}
+
+    def prepare(self, keys: Iterable[int]) -> None:
+        """Fetch in one query what supersedes and contradicts many entries."""
+        fresh = set(keys) - self._prepared
+        self._prepared |= fresh
+        for source, kind, target in self._shelf.objections(fresh) if fresh else ():
+            if kind == CONTRADICTS:
+                self._contradictions[source].add(target)
+                self._contradictions[target].add(source)
+            else:
+                self._successors[target].add(source)
+
+    def reason(self, key: int, kind: str) -> str:
+        """Why the entry is set aside; empty if it applies."""
+        if kind == "lesson" and (mismatch := self._mismatch(key)):
+            return mismatch
+        if key not in self._prepared:
+            self.prepare([key])
+        for successor in sorted(self._successors.get(key, ()), reverse=True):
+            if not self._mismatch(successor):
+                return f"superseded by {self._shelf.entry(successor).id}"
+        return ""
+
+    def contradictions(self, key: int) -> list[Entry]:
+        """The entries that contradict it, or that it contradicts, and that themselves apply."""
+        self.prepare([key])
+        others = self._shelf.entries(self._contradictions.get(key, ()))
+        return [entry for other, entry in sorted(others.items()) if not self.reason(other, entry.type)]
+
+    def _mismatch(self, key: int) -> str:
+        if key not in self._mismatches:
+            entry = self._shelf.entry(key)
+            self._mismatches[key] = "; ".join(self._differences(entry)) if entry.type == "lesson" else ""
+        return self._mismatches[key]
+
+    def _differences(self, lesson: Entry) -> list[str]:
+        scope, tables = self._setting
+        found = []
+        for field, then in sorted(lesson.scope.items()):
+            if field == "schema" and lesson.kind != "schema":
+                continue
+            if field not in scope:
+                how = "`database`, `tables` or the scope's `schema`" if field == "schema" else "it in `scope`"
+                found.append(f"it needs {field} {then!r}, and the current {field} is not known: give {how}")
+            elif scope[field] != then:
+                earlier = self._shelf.schemas(then) if field == "schema" and tables is not None else []
+                detail = (
+                    schemas.difference(earlier[0].tables, tables) if earlier and tables is not None else ""
+                )
+                found.append(
+                    f"{field} was {then!r} and is now {scope[field]!r}" + f": {detail}" * bool(detail)
+                )
+        if found:
+            return found
+        if lesson.kind == "procedure":
+            from waybook.memory.procedures import missing  # sqlglot is slow to import
+
+            unknown = ["the current tables are not known: give `database` or `tables`"]
+            return unknown if tables is None else missing(lesson.sql, tables)
+        return list(code_changes(self.code, lesson)) if lesson.kind == "code" else []

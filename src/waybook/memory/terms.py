@@ -1,0 +1,99 @@
+"""Text to the terms that it is found by: stemmed, with identifiers split, in any script."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+from typing import Final
+
+import Stemmer
+
+from waybook.store.records import EDGE, Entry
+
+_REVISION: Final = 1  # raise it with any change here, and each namespace's index is made again
+ASKING: Final = "\u00bf"  # the term of an entry that ends in a question
+_MAX_TERM: Final = 60
+# These scripts put no spaces between words, or glue particles on, so they are indexed by pairs of letters.
+_UNSPACED: Final = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
+)
+_MARKS: Final = "\u0900-\u0963\u0966-\u0dff"  # India's scripts write vowels as marks, which `\w` leaves out
+_WORD: Final = re.compile(
+    rf"([{_UNSPACED}]+)|((?:(?![{_UNSPACED}])[\w{_MARKS}])+)(?:['\u2019](?:s|t|d|m|re|ve|ll)\b)?"
+)
+_ACCENTS: Final = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
+_PARTS: Final = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_STOP_WORDS: Final = frozenset(
+    """a about all also am an and any are as at be been being both but by can could did do does doing
+    don during each for from had has have having he her here hers him his how i if in into is it its
+    just many me might much my no nor not of on or our ours shall she should so some such than that
+    the their them then there these they this those to too us very was we were what when where which
+    while who whom whose why will with would you your""".split()
+)
+# A stemmer only cuts endings.
+_IRREGULAR: Final = {
+    form: forms.split("/")[0]
+    for forms in """
+    begin/began/begun break/broke/broken bring/brought build/built buy/bought catch/caught
+    child/children choose/chose/chosen come/came draw/drew/drawn drive/drove/driven eat/ate/eaten
+    fall/fell/fallen feel/felt find/found fly/flew/flown forget/forgot/forgotten freeze/froze/frozen
+    get/got/gotten give/gave/given go/went/gone/goes grow/grew/grown hear/heard hide/hid/hidden
+    hold/held index/indices keep/kept know/knew/known lead/led lose/lost make/made man/men
+    mean/meant meet/met pay/paid person/people run/ran say/said see/saw/seen sell/sold send/sent
+    sing/sang/sung sleep/slept speak/spoke/spoken spend/spent swim/swam take/took/taken teach/taught
+    tell/told think/thought throw/threw/thrown win/won woman/women write/wrote/written""".split()
+    for form in forms.split("/")[1:]
+}
+
+
+@cache
+def analyser() -> str:
+    """What made an index's terms. An index made by another is made again."""
+    return f"{_REVISION} {Stemmer.version()}"
+
+
+@lru_cache(maxsize=100_000)
+def _terms_of_word(word: str) -> tuple[str, ...]:
+    """An identifier gives its parts, and then the whole, so that the exact one ranks first."""
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFD", word))
+    parts = [part.casefold()[:_MAX_TERM] for part in _PARTS.split(plain) if part]
+    parts += ["".join(parts)[:_MAX_TERM]] * (len(parts) > 1)
+    return tuple(_stem(part) for part in parts)
+
+
+def _stem(word: str) -> str:
+    language = "russian" if "\u0400" <= word[0] <= "\u04ff" else "english"
+    stem: str = Stemmer.Stemmer(language, 0).stemWord(
+        _IRREGULAR.get(word, word)
+    )  # no thread shares a stemmer
+    return stem or word
+
+
+def terms(text: str, skip: frozenset[str] = frozenset(), singles: bool = True) -> list[str]:
+    found: list[str] = []
+    for run, word in _WORD.findall(unicodedata.normalize("NFKC", text)):
+        if run:
+            found += [run[n : n + 2] for n in range(len(run) - 1)]
+            found += run if singles or len(run) == 1 else ()
+        elif word.casefold() not in skip:
+            found += _terms_of_word(word)
+    return found
+
+
+def of_query(query: str) -> list[str]:
+    return list(dict.fromkeys(terms(query, _STOP_WORDS, singles=False) or terms(query, singles=False)))
+
+
+def names_in(query: str) -> list[str]:
+    return terms(" ".join(word for word in query.split() if word[0].isupper()), _STOP_WORDS)
+
+
+def of_type(kind: str) -> str:
+    """The term that every entry of that type has. No word gives it, since none holds this sign."""
+    return f"\u00a7{kind}"
+
+
+def of_entry(entry: Entry) -> list[str]:
+    text = "" if entry.type == EDGE else f"{entry.title}\n{entry.content}"
+    return [*terms(text), of_type(entry.type), *[ASKING] * text.rstrip().endswith(("?", "\uff1f"))]

@@ -1,0 +1,90 @@
+"""What is around an entry, as a tree. Every surface shows this one."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import cache
+from typing import Any, Final, NamedTuple
+
+from waybook.memory.standing import Judge, subjects
+from waybook.memory.walk import Step, walk
+from waybook.store.records import CODE, Entry
+from waybook.store.shelf import Shelf
+
+Node = dict[str, Any]
+
+_MAX_LABEL: Final = 160
+
+
+class Shape(NamedTuple):
+    max_depth: int
+    include_keywords: bool
+    top_k: int
+    min_path_score: float
+
+
+def label(entry: Entry) -> str:
+    name = entry.metadata.get("canonical_name") if entry.type == "wiki" else None
+    text = " ".join(
+        (name if isinstance(name, str) and name else entry.title or entry.content[: 4 * _MAX_LABEL]).split()
+    )
+    return text if len(text) <= _MAX_LABEL else text[: _MAX_LABEL - 1] + "…"
+
+
+def node(judge: Judge, key: int, entry: Entry) -> Node:
+    if entry.type == CODE:
+        now, then = subjects(judge.code, entry)[0], entry.about[0][-1]
+        return (
+            {now.type: now.qualified_name, "id": now.id}
+            if now
+            else {then.type: entry.content, "id": entry.id}
+        )
+    reason = judge.reason(key, entry.type)
+    return {entry.type: label(entry), "id": entry.id} | ({"set_aside": reason} if reason else {})
+
+
+def is_retired(judge: Judge, key: int, entry: Entry) -> bool:
+    """A wiki is retired by one that supersedes it, or by its own metadata."""
+    says_so = entry.metadata.get("retired") or entry.metadata.get("status") == "retired"
+    return entry.type == "wiki" and bool(says_so or judge.reason(key, entry.type))
+
+
+def build(shelf: Shelf, judge: Judge, root: Node, keys: list[int], shape: Shape) -> Node:
+    """`keys` are the entries that `root` stands for: one, or for code each that was made of it."""
+    entry_at = cache(shelf.entry)
+
+    @cache
+    def is_shown(key: int) -> bool:
+        entry = entry_at(key)
+        return (shape.include_keywords or entry.type != "keyword") and not is_retired(judge, key, entry)
+
+    placed = dict.fromkeys(keys, root)
+    left_out: Counter[int] = Counter()
+    seen, room = set(keys), shape.top_k
+
+    def may_enter(step: Step) -> bool:
+        """An entry hangs below where its parent is shown, so only the parent's best way leads on."""
+        if step.before is None:
+            return True
+        if step.key in seen or not is_shown(step.key):
+            return False
+        seen.add(step.key)
+        if room <= 0:
+            left_out[step.before.key] += 1
+        return room > 0
+
+    for step in walk(
+        shelf, dict.fromkeys(keys, 1.0), shape.max_depth, shape.min_path_score, may_enter=may_enter
+    ):
+        if step.before is not None and step.tie is not None:
+            child, room = node(judge, step.key, entry_at(step.key)), room - 1
+            child |= {"relation": step.tie.type, "direction": "out" if step.tie.is_out else "in"}
+            child["score"] = round(step.path_score, 4)
+            placed[step.before.key].setdefault("children", []).append(child)
+            placed[step.key] = child
+    root.setdefault("children", [])
+    for key in keys[1:]:
+        left_out[keys[0]] += left_out.pop(key, 0)
+    for key, count in (+left_out).items():
+        placed[key].setdefault("children", []).append({"_truncated": f"{count} more"})
+    return root

@@ -1,0 +1,78 @@
+"""The walk over relations, best first. It keeps a few scores for each entry, and never lists paths."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from typing import Final, NamedTuple
+
+from waybook.store.shelf import Shelf, Tie
+
+_PENALTIES: Final = (1.0, 0.8, 0.6)  # for the first hop, the second, and each later one
+_UNREAD: Final = -1
+_ROUNDING: Final = 1e-12  # so that a path whose score is exactly the least one counts
+
+
+class Step(NamedTuple):
+    """A way from `seed` to `key`, whose last hop was `tie` from `before`."""
+
+    seed: int
+    key: int
+    path_score: float
+    depth: int
+    before: Step | None = None
+    tie: Tie | None = None
+
+
+def _penalty(before: Step) -> float:
+    return _PENALTIES[min(before.depth, len(_PENALTIES) - 1)]
+
+
+def walk(
+    shelf: Shelf,
+    seeds: Mapping[int, float],
+    max_depth: int,
+    min_path_score: float,
+    fan_out: int = -1,
+    may_enter: Callable[[Step], bool] = lambda step: True,
+) -> Iterator[Step]:
+    """Each seed's best way to each entry, by falling seed score times path score. Stop when you have enough.
+
+    An entry is walked on from again only by a way with fewer hops, since that may reach further.
+    """
+    ties_at = cache(lambda key: shelf.ties(key, fan_out))
+    # A step's ties enter the queue one at a time, so that a hub costs only as many as are wanted.
+    queue = [
+        (-score, 0, order, Step(seed, seed, 1.0, 0), 0) for order, (seed, score) in enumerate(seeds.items())
+    ]
+    heapq.heapify(queue)
+    fewest: dict[tuple[int, int], int] = {}
+    order = len(queue)
+
+    def offer(before: Step, position: int) -> None:
+        nonlocal order
+        ties = ties_at(before.key)
+        if position < len(ties):
+            tie = ties[position]
+            score = before.path_score * tie.weight * _penalty(before)
+            if score >= min_path_score - _ROUNDING:
+                step, order = Step(before.seed, tie.far, score, before.depth + 1, before, tie), order + 1
+                heapq.heappush(queue, (-score * seeds[step.seed], step.depth, order, step, position))
+
+    while queue:
+        *_, step, position = heapq.heappop(queue)
+        if position == _UNREAD:
+            offer(step, 0)
+            continue
+        if step.before is not None:
+            offer(step.before, position + 1)
+        known = fewest.get((step.seed, step.key))
+        if (known is not None and known <= step.depth) or not may_enter(step):
+            continue
+        fewest[step.seed, step.key] = step.depth
+        if known is None:
+            yield step
+        if step.depth < max_depth:  # its ties are read only once the best that they could be is wanted
+            best, order = step.path_score * _penalty(step) * seeds[step.seed], order + 1
+            heapq.heappush(queue, (-best, step.depth, order, step, _UNREAD))

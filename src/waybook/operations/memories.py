@@ -1,0 +1,103 @@
+"""What the memory operations give back."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from msgspec import Struct
+
+from waybook.model import Edge
+from waybook.operations.results import Contradiction, Lesson, Result, SetAside
+
+
+class Saved(Result, kw_only=True):
+    """Not `created` means that memory already held it, under this `id`."""
+
+    id: str
+    created: bool
+
+
+class Related(Result, kw_only=True, rename={"from_": "from"}):
+    from_: str
+    to: str
+    relation_type: str
+    relevance_score: float
+    importance_score: float | None
+    description: str
+
+
+class Item(Struct, kw_only=True, omit_defaults=True):
+    """An entry. `importance` and `about` are as saved. `kind`, `scope` and `sql` are a lesson's."""
+
+    id: str
+    type: str
+    title: str
+    content: str
+    importance: float
+    certainty: float | None
+    metadata: dict[str, Any]
+    created_at: str
+    keywords: list[str]
+    about: list[str]
+    always_on: bool = False
+    kind: str | None = None
+    scope: dict[str, str] = {}
+    sql: str = ""
+    contradictions: list[Contradiction] = []
+
+
+class RecalledItem(Item, kw_only=True):
+    """It was reached in `depth` hops from the match `seed_id`. `effective_importance` has faded with age."""
+
+    final_rank: float
+    seed_id: str
+    seed_score: float
+    path_score: float
+    depth: int
+    effective_importance: float
+
+
+class Recall(Result, kw_only=True):
+    items: list[RecalledItem]
+    always_on_rules: list[Item]
+    set_aside: list[SetAside]
+
+
+class Items(Result, kw_only=True):
+    items: list[Item]
+
+
+class Rows(Result, kw_only=True):
+    """After a second of counting the rows left out, `truncated` is as many as were counted."""
+
+    columns: list[str]
+    rows: list[list[Any]]
+
+
+class Removed(Result, kw_only=True):
+    """`id` is the entry's, if one was forgotten."""
+
+    namespace: str
+    entries: int
+    relations: int
+    id: str = ""
+
+
+class Lessons(Result, kw_only=True):
+    lessons: list[Lesson]
+    set_aside: list[SetAside]
+
+
+class Confirmed(Edge, kw_only=True):
+    """`forget` takes its `id`."""
+
+    id: str
+    note: str
+
+
+class Imported(Result, kw_only=True):
+    """How many entries were new, relations were new or changed, and lines changed nothing."""
+
+    entries: int
+    relations: int
+    unchanged: int

@@ -1,0 +1,148 @@
+"""What the memory operations share: the current scope, references to entries and code, and results."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from waybook import settings
+from waybook.errors import Invalid, NotFound
+from waybook.indexing.workspace import Workspace
+from waybook.memory import attached, checks, dates, lesson_text, schemas, writing
+from waybook.memory.standing import Judge, Setting, subjects
+from waybook.model import Entity
+from waybook.operations.base import Desk
+from waybook.operations.memories import Item, Saved
+from waybook.operations.results import Contradiction, Lesson, SetAside
+from waybook.store import live_schema
+from waybook.store.records import CODE, EDGE, SUPERSEDES, Anchor, Entry
+
+
+def setting(
+    root: Path,
+    scope: Mapping[str, str] | None = None,
+    tables: Mapping[str, Sequence[str]] | None = None,
+    database: str | None = None,
+) -> Setting:
+    """The caller's scope, over the configured default. A live schema gives the field `schema`."""
+    if tables is not None and database is not None:
+        raise Invalid("Give either `tables` or `database`.")
+    given, current = dict(scope or {}), dict(settings.load(root).scope)
+    if database is not None:
+        live = live_schema.read(database, root)
+        return Setting(current | given | {"schema": schemas.digest(live)}, live)
+    if tables is not None:
+        live = schemas.from_columns(tables)
+        return Setting(current | {"schema": schemas.digest(live)} | given, live)
+    return Setting(current | given)
+
+
+def stored(desk: Desk, entry_id: str) -> writing.Stored:
+    key = desk.shelf.key_of(entry_id)
+    if key is None:
+        raise NotFound(
+            f"No entry has the id {entry_id!r} in the namespace {desk.shelf.namespace!r}. Recall gives ids."
+        )
+    return writing.Stored(key, entry_id, created=False)
+
+
+def entry_or_code(desk: Desk, name: str) -> writing.Stored | list[Entity]:
+    key = desk.shelf.key_of(name)
+    if key is not None and desk.shelf.entry(key).type != CODE:
+        return writing.Stored(key, name, created=False)
+    try:
+        return [each.entity for each in desk.query.names.find(name)]
+    except NotFound as error:
+        if key is not None:  # code that is gone, but that memory still speaks of
+            return writing.Stored(key, name, created=False)
+        raise NotFound(
+            f"No entry of the namespace {desk.shelf.namespace!r}, and no code, is named {name!r}.",
+            error.candidates,
+        ) from error
+
+
+def anchor(workspace: Workspace, desk: Desk, entity: Entity) -> Anchor:
+    return desk.query.anchors.anchor(entity, desk.repo if workspace.is_shared else "")
+
+
+def anchors(workspace: Workspace, desk: Desk, names: Iterable[str]) -> list[Anchor]:
+    entities = {each.entity.id: each.entity for name in names for each in desk.query.names.find(name)}
+    return [anchor(workspace, desk, entity) for entity in entities.values()]
+
+
+def save(
+    desk: Desk, entry: Entry, about: Iterable[Anchor], supersedes: Iterable[str], keywords: Iterable[str] = ()
+) -> Saved:
+    """Add an entry with its relations. Said again, it adds only the relations that are new."""
+    checks.entry(entry)
+    shelf = desk.shelf
+    replaced = [stored(desk, each) for each in supersedes]
+    own = writing.add(shelf, entry)
+    words = (
+        Entry(
+            namespace=shelf.namespace,
+            id="",
+            type="keyword",
+            content=word.strip(),
+            created_at=entry.created_at,
+        )
+        for word in keywords
+        if word.strip()
+    )
+    writing.attach(shelf, own, "tagged_with", [writing.add(shelf, word) for word in words])
+    writing.attach(
+        shelf, own, "refers_to", [writing.add_code(shelf, each, entry.created_at) for each in about]
+    )
+    writing.attach(shelf, own, SUPERSEDES, replaced)
+    return Saved(id=own.id, created=own.created)
+
+
+def now() -> str:
+    return dates.stamp(dates.moment(None, "").replace(microsecond=0))
+
+
+def _contradictions(judge: Judge, key: int) -> list[Contradiction]:
+    return [Contradiction(id=other.id, content=other.content) for other in judge.contradictions(key)]
+
+
+def item(desk: Desk, key: int, entry: Entry, judge: Judge | None = None) -> Item:
+    related = ("keywords", "about", "contradictions")
+    return Item(
+        **{name: getattr(entry, name) for name in Item.__struct_fields__ if name not in related},
+        keywords=[word.content for word in desk.shelf.targets(key, "tagged_with", "keyword")],
+        about=[code.id for code in desk.shelf.targets(key, "refers_to", CODE)],
+        contradictions=_contradictions(judge, key) if judge else [],
+    )
+
+
+def lesson(judge: Judge, key: int, entry: Entry) -> Lesson:
+    places = zip(subjects(judge.code, entry), entry.about, strict=True)
+    return Lesson(
+        id=entry.id,
+        kind=entry.kind or "",
+        text=entry.content,
+        scope=entry.scope,
+        about=[entity.id if entity else states[-1].id for entity, states in places],
+        sql=entry.sql,
+        created_at=entry.created_at,
+        as_text=lesson_text.write(entry),
+        contradictions=_contradictions(judge, key),
+    )
+
+
+def set_aside(desk: Desk, judge: Judge, keys: Sequence[int]) -> list[SetAside]:
+    entries = desk.shelf.entries(keys)
+    listed = ((key, entries[key]) for key in keys if entries[key].type != EDGE)
+    return [
+        SetAside(id=entry.id, text=entry.content, reason=judge.reason(key, entry.type))
+        for key, entry in listed
+    ]
+
+
+def about_code(desk: Desk, entities: Sequence[Entity]) -> tuple[list[Lesson], list[SetAside]]:
+    """The lessons about these entities that apply in the default scope, and those that do not."""
+    keys = attached.lessons_about(desk.shelf, desk.query.anchors, entities)
+    judge = Judge(desk.shelf, setting(desk.query.view.root), desk)
+    stale = [key for key in keys if judge.reason(key, "lesson")]
+    valid = [lesson(judge, key, desk.shelf.entry(key)) for key in keys if key not in stale]
+    return valid, set_aside(desk, judge, stale)

@@ -1,0 +1,324 @@
+"""The operations on entries and relations.
+
+Each imports memory's code itself, so that graph queries start fast.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, Any, Final
+
+from msgspec import Meta
+from msgspec.structs import asdict
+
+from waybook import settings
+from waybook.errors import Invalid, NotFound
+from waybook.operations.base import Desk
+from waybook.operations.declaration import operation
+from waybook.operations.learning import Learning
+from waybook.operations.memories import Items, Recall, RecalledItem, Related, Removed, Rows, Saved
+from waybook.operations.parameters import (
+    About,
+    Database,
+    EntryId,
+    Hops,
+    Key,
+    Limit,
+    Moment,
+    Namespace,
+    NewId,
+    Repo,
+    Scope,
+    Supersedes,
+    Text,
+    listed,
+)
+from waybook.operations.render import memory as render
+from waybook.store.records import (
+    CODE,
+    DEFAULT_IMPORTANCE,
+    DEFAULT_RELEVANCE,
+    EDGE,
+    Entry,
+    EntryType,
+    Relation,
+    RelationType,
+    Share,
+)
+
+if TYPE_CHECKING:
+    from waybook.memory.embeddings import Embeddings
+    from waybook.memory.writing import Stored
+
+_MAX_SET_ASIDE: Final = 10
+
+
+class Remembering(Learning):
+    _embeddings: Embeddings | None = None
+
+    @operation("remember", render.saved, core=True, writes=True)
+    def remember(
+        self,
+        content: Annotated[Text, Meta(description="The text; one thing an entry")],
+        type: Annotated[EntryType, Meta(description="What sort of entry")] = "fact",
+        id: NewId = None,
+        title: Annotated[str | None, Meta(description="A short name for it")] = None,
+        keywords: Annotated[list[str] | str | None, Meta(description="Topics to tag it with")] = None,
+        importance: Annotated[Share, Meta(description="0 to 1")] = DEFAULT_IMPORTANCE,
+        certainty: Annotated[Share | None, Meta(description="0 to 1")] = None,
+        about: About = None,
+        always_on: Annotated[bool, Meta(description="A rule for every recall")] = False,
+        metadata: Annotated[dict[str, Any] | None, Meta(description="Fields for lookup")] = None,
+        created_at: Moment = None,
+        supersedes: Supersedes = None,
+        idempotency_key: Key = None,
+        namespace: Namespace = "default",
+        repo: Repo = None,
+    ) -> Saved:
+        """Keep a fact, thought or rule for later tasks."""
+        from waybook.memory import dates, lesson_text
+        from waybook.operations import recalling
+
+        entry = Entry(
+            namespace=namespace,
+            id=id or "",
+            type=type,
+            content=content,
+            created_at=recalling.now()
+            if created_at is None
+            else dates.stamp(dates.moment(created_at, "created_at")),
+            title=title or "",
+            importance=importance,
+            certainty=certainty,
+            always_on=always_on,
+            metadata=metadata or {},
+            keys=listed(idempotency_key),
+        )
+        if type == "lesson" or content.lstrip().startswith(lesson_text.MARK):
+            current = recalling.setting(self.workspace.root)
+            return self._save_lesson(
+                entry, current, listed(about), listed(supersedes), listed(keywords), repo
+            )
+
+        def act(desk: Desk) -> Saved:
+            code = recalling.anchors(self.workspace, desk, listed(about))
+            return recalling.save(desk, entry, code, listed(supersedes), listed(keywords))
+
+        return self._at_desk(namespace, repo, act, writes=True)
+
+    @operation("relate", render.related, writes=True)
+    def create_relation(
+        self,
+        from_: Annotated[EntryId, Meta(description="An entry's id, or the name of code")],
+        to: Annotated[EntryId, Meta(description="The same, for the other end")],
+        relation_type: Annotated[
+            RelationType, Meta(description="Such as supports, contradicts, elaborates or follows")
+        ],
+        relevance_score: Annotated[
+            Share, Meta(description="How closely the two are related")
+        ] = DEFAULT_RELEVANCE,
+        importance_score: Annotated[
+            Share | None, Meta(description="How much that matters; unset counts as 0.5")
+        ] = None,
+        description: Annotated[str | None, Meta(description="Why they are related")] = None,
+        namespace: Namespace = "default",
+        repo: Repo = None,
+    ) -> Related:
+        """Relate two entries, or an entry and code. Doing it again replaces the scores."""
+        from waybook.memory import writing
+        from waybook.operations import recalling
+
+        def end(desk: Desk, name: str) -> Stored:
+            found = recalling.entry_or_code(desk, name)
+            if isinstance(found, list):
+                return writing.add_code(
+                    desk.shelf, recalling.anchor(self.workspace, desk, found[0]), recalling.now()
+                )
+            return found
+
+        def act(desk: Desk) -> Related:
+            source, target = end(desk, from_), end(desk, to)
+            fields: dict[str, Any] = {"from_": source.id, "to": target.id, "relation_type": relation_type}
+            fields |= {
+                "relevance_score": relevance_score,
+                "importance_score": importance_score,
+                "description": description or "",
+            }
+            writing.relate(desk.shelf, source, target, Relation(namespace=namespace, **fields))
+            return Related(**fields)
+
+        return self._at_desk(namespace, repo, act, writes=True)
+
+    @operation("recall", render.recall, core=True)
+    def recall_memory(
+        self,
+        query: Annotated[str, Meta(min_length=1, description="A question, or some words")],
+        types: Annotated[list[EntryType] | EntryType | None, Meta(description="Only these")] = None,
+        limit: Annotated[int, Meta(ge=1, le=1000, description="At most this many results")] = 10,
+        max_depth: Hops = 3,
+        min_relevance: Annotated[Share, Meta(description="Least path score")] = 0.02,
+        scope: Scope = None,
+        database: Database = None,
+        as_of: Moment = None,
+        namespace: Namespace = "default",
+        repo: Repo = None,
+    ) -> Recall:
+        """What earlier tasks found out about a question, with related entries and the standing rules."""
+        from waybook.memory import dates, ranking, recall
+        from waybook.memory.standing import Judge
+        from waybook.operations import recalling
+
+        if not query.strip():
+            raise Invalid("`query` is blank. Give a question or some words.")
+        question = recall.Question(
+            query, listed(types), limit, max_depth, min_relevance, dates.moment(as_of, "as_of")
+        )
+        current = recalling.setting(self.workspace.root, scope, None, database)
+
+        def act(desk: Desk) -> Recall:
+            shelf, judge = desk.shelf, Judge(desk.shelf, current, desk)
+            meanings, pending = self._closeness(desk, query)
+            found, aside, more = recall.recall(shelf, judge, question, meanings)
+            rules = [key for key in shelf.always_on() if not judge.reason(key, "rule")]
+            entries = shelf.entries([*rules, *(key for each in found for key in each.step[:2])])
+            items = [
+                RecalledItem(
+                    **asdict(recalling.item(desk, step.key, entries[step.key], judge)),
+                    final_rank=round(rank, 6),
+                    seed_id=entries[step.seed].id,
+                    seed_score=round(seed_score, 6),
+                    path_score=round(step.path_score, 6),
+                    depth=step.depth,
+                    effective_importance=round(ranking.importance_at(card, question.now), 4),
+                )
+                for step, seed_score, rank, card in found
+            ]
+            rules.sort(key=lambda key: (-entries[key].importance, key))
+            return Recall(
+                items=items,
+                always_on_rules=[recalling.item(desk, key, entries[key], judge) for key in rules],
+                set_aside=recalling.set_aside(desk, judge, aside[:_MAX_SET_ASIDE]),
+                truncated=more + len(aside[_MAX_SET_ASIDE:]),
+                warning=f"{pending:,} entries have no embedding yet; each recall adds more." * bool(pending),
+            )
+
+        return self._at_desk(namespace, repo, act)
+
+    def _closeness(self, desk: Desk, query: str) -> tuple[dict[int, float], int]:
+        model = settings.embedding_model()
+        if not model:
+            return {}, 0
+        from waybook.memory.embeddings import Embeddings
+
+        if self._embeddings is None or self._embeddings.model != model:
+            self._embeddings = Embeddings(model)
+        return self._embeddings.closeness(desk.shelf, query, self.workspace.memory.path.parent)
+
+    @operation("tree", render.tree, core=True)
+    def view_tree(
+        self,
+        id: Annotated[EntryId, Meta(description="An entry's id, or the name of code")],
+        max_depth: Hops = 2,
+        include_keywords: Annotated[bool, Meta(description="Show keywords too")] = False,
+        top_k: Annotated[int, Meta(ge=1, le=10_000, description="Most entries in all")] = 40,
+        min_path_score: Annotated[Share, Meta(description="Least path score")] = 0,
+        namespace: Namespace = "default",
+        repo: Repo = None,
+    ) -> dict[str, Any]:
+        """What memory holds around an entry or code that you have already found, as a tree."""
+        from waybook.memory import attached, tree
+        from waybook.memory.standing import Judge
+        from waybook.operations import recalling
+
+        shape = tree.Shape(max_depth, include_keywords, top_k, min_path_score)
+        current = recalling.setting(self.workspace.root)
+
+        def act(desk: Desk) -> dict[str, Any]:
+            shelf, judge = desk.shelf, Judge(desk.shelf, current, desk)
+            found = recalling.entry_or_code(desk, id)
+            if isinstance(found, list):
+                root = {found[0].type: found[0].qualified_name, "id": found[0].id}
+                return tree.build(
+                    shelf, judge, root, attached.code_keys(shelf, desk.query.anchors, found), shape
+                )
+            entry = shelf.entry(found.key)
+            if tree.is_retired(judge, found.key, entry):
+                raise NotFound(
+                    f"The wiki {id} is retired: {judge.reason(found.key, 'wiki') or 'its metadata says so'}."
+                )
+            return tree.build(shelf, judge, tree.node(judge, found.key, entry), [found.key], shape)
+
+        return self._at_desk(namespace, repo, act)
+
+    @operation("lookup", render.items)
+    def lookup(
+        self,
+        match: Annotated[
+            list[dict[str, Any]] | dict[str, Any],
+            Meta(description="Objects of field and value; an entry must fit one of them whole"),
+        ],
+        limit: Limit = 200,
+        namespace: Namespace = "default",
+    ) -> Items:
+        """The entries with exactly these values in their metadata or scope, oldest first and unscored."""
+        from waybook.operations import recalling
+
+        choices = [match] if isinstance(match, dict) else match
+        if not choices or not all(choices):
+            raise Invalid('`match` needs a field and a value, such as [{"ticket": "A-12"}].')
+
+        def act(desk: Desk) -> Items:
+            entries = (pair for pair in desk.shelf.all_entries() if pair[1].type not in (CODE, EDGE))
+            found = [pair for pair in entries if any(_fits(pair[1], choice) for choice in choices)]
+            return Items(
+                items=[recalling.item(desk, *pair) for pair in found[:limit]], truncated=len(found[limit:])
+            )
+
+        return self._at_desk(namespace, None, act)
+
+    @operation("sql", render.rows)
+    def search_sql(
+        self,
+        sql: Annotated[Text, Meta(description="One SELECT over the views `entries` and `relations`")],
+        namespace: Namespace = "default",
+    ) -> Rows:
+        """Count and aggregate over memory with read-only SQL: at most 5 s and 1,000 rows."""
+        from waybook.store import sandbox
+
+        return self._at_desk(namespace, None, lambda desk: Rows(**sandbox.select(desk.shelf, sql)._asdict()))
+
+    @operation("forget", render.removed, writes=True)
+    def forget(self, id: EntryId, namespace: Namespace = "default") -> Removed:
+        """Delete an entry, a lesson or a confirmed call, with its relations."""
+        from waybook.memory import writing
+        from waybook.operations import recalling
+
+        def act(desk: Desk) -> Removed:
+            relations = writing.forget(desk.shelf, recalling.stored(desk, id).key)
+            return Removed(namespace=namespace, id=id, entries=1, relations=relations)
+
+        return self._at_desk(namespace, None, act, writes=True)
+
+    @operation("delete-namespace", render.removed, writes=True)
+    def delete_namespace(
+        self, namespace: Annotated[Namespace, Meta(description="The one to delete")]
+    ) -> Removed:
+        """Delete a namespace, and all that is in it."""
+
+        def act(desk: Desk) -> Removed:
+            entries = sum(kind != CODE for _, kind, _ in desk.shelf.digests())
+            return Removed(namespace=namespace, entries=entries, relations=desk.shelf.clear())
+
+        return self._at_desk(namespace, None, act, writes=True)
+
+
+def _fits(entry: Entry, choice: dict[str, Any]) -> bool:
+    def has(fields: dict[str, Any], name: str, value: object) -> bool:
+        return (
+            name in fields
+            and fields[name] == value
+            and isinstance(fields[name], bool) == isinstance(value, bool)
+        )
+
+    return all(
+        has(entry.metadata, name, value) or has(entry.scope, name, value) for name, value in choice.items()
+    )

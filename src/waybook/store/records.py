@@ -1,0 +1,95 @@
+"""What memory holds. These are also the lines of its export, so a field never changes its meaning."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Final, Literal
+
+from msgspec import Meta, Struct
+
+EntryType = Literal["fact", "thought", "rule", "source", "datasource", "wiki", "keyword", "lesson"]
+LessonKind = Literal["semantic", "schema", "procedure", "code"]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Word = Annotated[str, Meta(min_length=1, max_length=2000)]
+RelationType = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_]{0,39}\Z")]
+
+# Two kinds of entry are waybook's own, and are never recalled.
+CODE: Final = "code"  # stands for a code entity at the end of a relation
+EDGE: Final = "edge"  # a confirmed call
+SUPERSEDES: Final = "supersedes"
+CONTRADICTS: Final = "contradicts"
+MAX_CONTENT: Final = 100_000  # characters
+MAX_METADATA: Final = 65_536  # bytes of JSON
+DEFAULT_IMPORTANCE: Final = 0.5
+DEFAULT_RELEVANCE: Final = 0.8
+
+
+class _Record(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class Anchor(_Record, kw_only=True):
+    """A code entity as it once was, and enough to find it again after a move or a rename.
+
+    `prints` are its fingerprints and `clues` some of its words. `twins` are others that had the same
+    code, and so are no sign of a move. `repo` is empty for the repository that holds the memory.
+    """
+
+    id: Word
+    name: str
+    type: str
+    prints: tuple[str, str]
+    clues: tuple[str, ...] = ()
+    twins: tuple[str, ...] = ()
+    repo: str = ""
+
+
+# For each entity that an entry is about, the states of its code that the entry holds for.
+Subjects = list[Annotated[list[Anchor], Meta(min_length=1)]]
+
+
+class Entry(_Record, kw_only=True):
+    """`keys` are its idempotency keys. `kind`, `scope` and `sql` are a lesson's."""
+
+    namespace: Word
+    id: Word
+    type: Literal[EntryType, "code", "edge"]
+    content: Annotated[str, Meta(max_length=MAX_CONTENT)]
+    created_at: str
+    title: Annotated[str, Meta(max_length=2000)] = ""
+    importance: Share = DEFAULT_IMPORTANCE
+    certainty: Share | None = None
+    always_on: bool = False
+    metadata: dict[str, Any] = {}
+    kind: LessonKind | None = None
+    scope: dict[str, str] = {}
+    sql: Annotated[str, Meta(max_length=MAX_CONTENT)] = ""
+    about: Subjects = []
+    keys: list[Word] = []
+
+
+class Relation(_Record, kw_only=True, rename={"from_": "from"}):
+    namespace: Word
+    from_: Word
+    to: Word
+    relation_type: RelationType
+    relevance_score: Share
+    importance_score: Share | None
+    description: Annotated[str, Meta(max_length=2000)] = ""
+
+    @property
+    def weight(self) -> float:
+        """What a hop over it multiplies a path's score by, before the penalty for distance."""
+        importance = DEFAULT_IMPORTANCE if self.importance_score is None else self.importance_score
+        return self.relevance_score * importance
+
+
+# For each table, each column's or key's description by its name. A key's name is in parentheses.
+Tables = dict[str, dict[str, str]]
+
+
+class Schema(_Record, kw_only=True):
+    """What a schema hash stood for, so that a lesson can say what has changed since."""
+
+    namespace: Word
+    hash: Word
+    tables: Tables

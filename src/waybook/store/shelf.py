@@ -1,0 +1,268 @@
+"""One namespace's entries and relations. Use it inside one of the memory file's transactions."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Final, NamedTuple
+
+import msgspec
+
+from waybook.store.records import Entry, Relation, Schema, Tables
+
+_IN_LIST: Final = "IN (SELECT value FROM json_each(?))"
+_ENTRY: Final = msgspec.json.Decoder(Entry)
+_NO_NAMESPACE: Final = -1
+
+
+class Card(NamedTuple):
+    """As much of an entry as ranking needs. `terms` are its indexed words, each after `Shelf.prefix`."""
+
+    key: int
+    type: str
+    importance: float
+    created_at: str
+    terms: str
+
+
+class Tie(NamedTuple):
+    """A relation, seen from one end."""
+
+    weight: float
+    far: int
+    type: str
+    is_out: bool
+
+
+def namespaces(connection: sqlite3.Connection) -> list[str]:
+    return [name for (name,) in connection.execute("SELECT name FROM namespaces ORDER BY name")]
+
+
+class Shelf:
+    """All namespaces share one text index; a prefix on each word keeps their statistics apart."""
+
+    def __init__(self, connection: sqlite3.Connection, namespace: str) -> None:
+        self.namespace = namespace
+        self._execute = connection.execute
+        query = "SELECT key, entries, length, analyser FROM namespaces WHERE name = ?"
+        row = self._execute(query, (namespace,)).fetchone() or (_NO_NAMESPACE, 0, 0, None)
+        self._key: int = row[0]
+        self.size: int = row[1]
+        self.mean_length: float = row[2] / max(row[1], 1)
+        self.analyser: str | None = row[3]
+
+    @property
+    def prefix(self) -> str:
+        return f"{max(self._key, 0)}x"
+
+    def create(self, analyser: str) -> None:
+        if self._key == _NO_NAMESPACE:
+            query = "INSERT INTO namespaces (name, analyser) VALUES (?, ?)"
+            self._key, self.analyser = (
+                self._execute(query, (self.namespace, analyser)).lastrowid or 0,
+                analyser,
+            )
+
+    # Entries
+
+    def key_of(self, entry_id: str) -> int | None:
+        return next(self._keys("entries WHERE namespace = ? AND id = ?", self._key, entry_id), None)
+
+    def key_for_request(self, idempotency_key: str) -> int | None:
+        query = "SELECT entry FROM idempotency_keys WHERE namespace = ? AND name = ?"
+        return next((key for (key,) in self._execute(query, (self._key, idempotency_key))), None)
+
+    def with_digest(self, digest: str) -> list[int]:
+        return list(self._keys("entries WHERE namespace = ? AND digest = ?", self._key, digest))
+
+    def of_type(self, kind: str) -> list[int]:
+        return sorted(self._keys("entries WHERE namespace = ? AND type = ?", self._key, kind))
+
+    def always_on(self) -> list[int]:
+        return list(self._keys("entries WHERE namespace = ? AND type = 'rule' AND always_on = 1", self._key))
+
+    def _keys(self, source: str, *args: object) -> Iterator[int]:
+        return (key for (key,) in self._execute(f"SELECT key FROM {source}", args).fetchall())
+
+    def entry(self, key: int) -> Entry:
+        return self.entries([key])[key]
+
+    def entries(self, keys: Iterable[int]) -> dict[int, Entry]:
+        rows = self._execute(
+            f"SELECT key, record FROM entries WHERE key {_IN_LIST}", (json.dumps(list(keys)),)
+        )
+        return {key: _ENTRY.decode(record) for key, record in rows}
+
+    def all_entries(self) -> Iterator[tuple[int, Entry]]:
+        """Oldest first."""
+        query = "SELECT key, record FROM entries WHERE +namespace = ? ORDER BY key"
+        return ((key, _ENTRY.decode(record)) for key, record in self._execute(query, (self._key,)))
+
+    def digests(self) -> list[tuple[int, str, str]]:
+        """Each entry's key, type and digest."""
+        return self._execute(
+            "SELECT key, type, digest FROM entries WHERE namespace = ?", (self._key,)
+        ).fetchall()
+
+    def add(self, entry: Entry, digest: str, terms: Sequence[str]) -> int:
+        fields = (entry.id, entry.type, digest, entry.importance, entry.created_at, entry.always_on)
+        row = (self._key, *fields, self._marked(terms), _encoded(entry))
+        key = (
+            self._execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
+        )
+        self._execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (key, row[-2]))
+        self._count(1, len(terms))
+        self._put_keys(key, entry)
+        return key
+
+    def amend(self, key: int, entry: Entry) -> None:
+        """Keep further idempotency keys, or further states of its code. Nothing else of an entry changes."""
+        self._execute("UPDATE entries SET record = ? WHERE key = ?", (_encoded(entry), key))
+        self._put_keys(key, entry)
+
+    def _put_keys(self, key: int, entry: Entry) -> None:
+        for name in entry.keys:
+            self._execute("INSERT OR IGNORE INTO idempotency_keys VALUES (?, ?, ?)", (self._key, name, key))
+
+    def remove(self, key: int) -> int:
+        """Remove an entry; the number of relations that went with it."""
+        (terms,) = self._execute("SELECT terms FROM entries WHERE key = ?", (key,)).fetchone()
+        for name in self.entry(key).keys:
+            self._execute("DELETE FROM idempotency_keys WHERE namespace = ? AND name = ?", (self._key, name))
+        self._execute("INSERT INTO words (words, rowid, terms) VALUES ('delete', ?, ?)", (key, terms))
+        self._execute("DELETE FROM entries WHERE key = ?", (key,))
+        self._count(-1, -len(terms.split()))
+        return self._execute("DELETE FROM relations WHERE source = ?1 OR target = ?1", (key,)).rowcount
+
+    def clear(self) -> int:
+        """Remove the namespace; the number of relations that it had."""
+        own = "SELECT key FROM entries WHERE namespace = ?"
+        relations = self._execute(f"DELETE FROM relations WHERE source IN ({own})", (self._key,)).rowcount
+        self._unindex()
+        for table in ("entries", "idempotency_keys", "schemas"):
+            self._execute(f"DELETE FROM {table} WHERE namespace = ?", (self._key,))
+        self._execute("DELETE FROM namespaces WHERE key = ?", (self._key,))
+        return relations
+
+    # The text index
+
+    def _marked(self, terms: Sequence[str]) -> str:
+        return " ".join([self.prefix + term for term in terms])
+
+    def _count(self, entries: int, length: int) -> None:
+        query = "UPDATE namespaces SET entries = entries + ?, length = length + ? WHERE key = ?"
+        self._execute(query, (entries, length, self._key))
+
+    def _unindex(self) -> None:
+        query = (
+            "INSERT INTO words (words, rowid, terms) "
+            "SELECT 'delete', key, terms FROM entries WHERE namespace = ?"
+        )
+        self._execute(query, (self._key,))
+
+    def reindex(self, analyser: str, terms_of: Callable[[Entry], Sequence[str]]) -> None:
+        self._unindex()
+        length = 0
+        for key, entry in list(self.all_entries()):
+            terms = terms_of(entry)
+            length += len(terms)
+            self._execute("UPDATE entries SET terms = ? WHERE key = ?", (self._marked(terms), key))
+            self._execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (key, self._marked(terms)))
+        self._execute(
+            "UPDATE namespaces SET length = ?, analyser = ? WHERE key = ?", (length, analyser, self._key)
+        )
+
+    def frequency(self, term: str) -> int:
+        """How many entries have the term."""
+        row = self._execute("SELECT doc FROM word_counts WHERE term = ?", (self.prefix + term,)).fetchone()
+        return row[0] if row else 0
+
+    def starting_with(self, start: str, limit: int) -> dict[str, int]:
+        """Some terms that begin so, each with its frequency."""
+        query = "SELECT term, doc FROM word_counts WHERE term > ?1 AND term < ?1 || char(1114111) LIMIT ?2"
+        rows = self._execute(query, (self.prefix + start, limit))
+        return {term.removeprefix(self.prefix): count for term, count in rows}
+
+    def matching(self, choices: Sequence[Sequence[str]], limit: int) -> list[int]:
+        """The newest entries that have all the terms of any one choice. A term is only letters and digits."""
+        text = " OR ".join(
+            "({})".format(" AND ".join(f'"{self.prefix}{t}"' for t in terms)) for terms in choices
+        )
+        query = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?"
+        return [key for (key,) in self._execute(query, (text, limit))] if choices else []
+
+    def cards(self, keys: Iterable[int]) -> dict[int, Card]:
+        query = f"SELECT key, type, importance, created_at, terms FROM entries WHERE key {_IN_LIST}"
+        return {row[0]: Card(*row) for row in self._execute(query, (json.dumps(list(keys)),))}
+
+    # Relations
+
+    def relate(self, source: int, target: int, relation: Relation) -> bool:
+        """Add the relation, or replace its scores; whether anything changed."""
+        scores = (relation.relevance_score, relation.importance_score, relation.weight, relation.description)
+        query = (
+            "INSERT INTO relations VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE "
+            "SET relevance = ?4, importance = ?5, weight = ?6, description = ?7 "
+            "WHERE (relevance, importance, description) IS NOT (?4, ?5, ?7)"
+        )
+        return bool(self._execute(query, (relation.relation_type, source, target, *scores)).rowcount)
+
+    def ties(self, key: int, limit: int = -1) -> list[Tie]:
+        """The strongest `limit` in each direction, strongest first; among equals, to the newest entries."""
+        rows = self._execute(
+            "SELECT * FROM (SELECT weight, target, type, 1 FROM relations WHERE source = ?1 "
+            "ORDER BY weight DESC, target DESC LIMIT ?2) UNION ALL "
+            "SELECT * FROM (SELECT weight, source, type, 0 FROM relations WHERE target = ?1 "
+            "ORDER BY weight DESC, source DESC LIMIT ?2)",
+            (key, limit),
+        )
+        return sorted(map(Tie._make, rows), reverse=True)
+
+    def targets(self, key: int, relation_type: str, entry_type: str) -> list[Entry]:
+        query = (
+            "SELECT record FROM relations r JOIN entries e ON e.key = target "
+            "WHERE r.type = ? AND source = ? AND +e.type = ? ORDER BY target"
+        )
+        return [_ENTRY.decode(record) for (record,) in self._execute(query, (relation_type, key, entry_type))]
+
+    def objections(self, keys: Iterable[int]) -> list[tuple[int, str, int]]:
+        """The `supersedes` and `contradicts` relations at these entries, as (source, type, target)."""
+        query = (
+            "SELECT source, type, target FROM relations INDEXED BY objections "
+            f"WHERE type IN ('supersedes', 'contradicts') AND target {_IN_LIST} UNION "
+            f"SELECT source, type, target FROM relations WHERE type = 'contradicts' AND source {_IN_LIST}"
+        )
+        return self._execute(query, (json.dumps(list(keys)),) * 2).fetchall()
+
+    def all_relations(self) -> Iterator[Relation]:
+        rows = self._execute(
+            "SELECT s.id, t.id, r.type, relevance, r.importance, description FROM entries s "
+            "JOIN relations r ON source = s.key JOIN entries t ON t.key = target WHERE s.namespace = ?",
+            (self._key,),
+        )
+        for source, target, kind, relevance, importance, description in rows:
+            yield Relation(
+                namespace=self.namespace,
+                from_=source,
+                to=target,
+                relation_type=kind,
+                relevance_score=relevance,
+                importance_score=importance,
+                description=description,
+            )
+
+    # Schemas
+
+    def put_schema(self, digest: str, tables: Tables) -> bool:
+        row = (self._key, digest, json.dumps(tables, sort_keys=True))
+        return bool(self._execute("INSERT OR IGNORE INTO schemas VALUES (?, ?, ?)", row).rowcount)
+
+    def schemas(self, digest: str | None = None) -> list[Schema]:
+        query = "SELECT hash, tables FROM schemas WHERE namespace = ?1 AND (?2 IS NULL OR hash = ?2)"
+        rows = self._execute(query, (self._key, digest))
+        return [Schema(namespace=self.namespace, hash=each, tables=json.loads(text)) for each, text in rows]
+
+
+def _encoded(entry: Entry) -> str:
+    return msgspec.json.encode(entry).decode()

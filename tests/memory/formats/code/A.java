@@ -1,0 +1,3 @@
+class A {
+  @Override int aJava() { /* why */ return f("a", 'b'); }
+}

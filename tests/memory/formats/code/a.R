@@ -1,0 +1,3 @@
+a_r <- function(n) { # why
+  f("a", 'b')
+}

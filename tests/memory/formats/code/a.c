@@ -1,0 +1,3 @@
+int a_c(int n) {
+  /* why */ return n++ && puts("a  b");
+}

@@ -1,0 +1,3 @@
+class B {
+  int ACs() { /* why */ return F($"a {1}", @"b"); }
+}

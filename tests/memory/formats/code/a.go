@@ -1,0 +1,5 @@
+package a
+
+func aGo() int { // why
+	return f("a", `b`)
+}

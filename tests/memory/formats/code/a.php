@@ -1,0 +1,4 @@
+<?php
+function a_php() { // why
+  return f("a $b", 'c');
+}

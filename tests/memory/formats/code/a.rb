@@ -1,0 +1,4 @@
+def a_rb
+  # why
+  f("a #{1}", :b)
+end

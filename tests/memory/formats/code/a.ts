@@ -1,0 +1,3 @@
+export function aTs<T>(n: T) {
+  return [`a ${n}`, /x +/, 'b',]; // why
+}

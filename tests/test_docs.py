@@ -20,7 +20,14 @@ def test_the_readme_s_commands_answer_on_this_repository(monkeypatch, tmp_path):
     monkeypatch.setenv("WAYBOOK_DATA_DIR", str(tmp_path))
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     commands = re.findall(r"^(?:scripts/)?waybook (.+?) +#", readme, flags=re.MULTILINE)
-    wanted = ["reaches Writer.put_rows", "Entry points", "ARCHITECTURE.md", "Scopes.", "test_history.py"]
+    wanted = [
+        "reaches Writer.put_rows",
+        "Entry points",
+        "ARCHITECTURE.md",
+        "history.py",
+        "Scopes.",
+        "test_history.py",
+    ]
     wanted += ["Saved as", "Sweeping commits"]
     for command, text in zip(commands, wanted, strict=True):
         arguments = [sys.executable, "-P", "-m", "waybook", *shlex.split(command)]

@@ -149,7 +149,9 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(project, saved):
 
 def test_r_files_without_the_extra_get_one_line_of_advice(project, monkeypatch):
     monkeypatch.setattr(languages, "has_r", lambda: False)
-    book = project.write({"R/a.R": "f <- function() 1", "b.r": "", "Makefile": "", "logo.png": ""}).open()
+    book = project.write(
+        {"R/unread.R": "f <- function() 1", "unread.r": "", "Makefile": "", "logo.png": ""}
+    ).open()
     status = book.status()
     assert (status.files, status.unsupported_files) == (0, {"R": 2})
     assert status.other_files == {"no suffix": 1, ".png": 1}

@@ -37,6 +37,15 @@ def assert_whole(book):
 
 def test_a_format_1_file_opens_whole_and_its_fingerprints_still_hold(stored, project):
     assert_whole(project.open())
+    project.open().add_task_trace("pay", ["on_pay"])
+    assert version(stored) == len(memory_file.MIGRATIONS)
+
+
+def test_a_format_2_file_keeps_its_traces(stored, project):
+    shutil.copy(FORMATS / "2.sqlite", stored)
+    project.open().export_memory(text := io.StringIO())
+    assert text.getvalue() == (FORMATS / "2.jsonl").read_text(encoding="utf-8")
+    assert project.open().update_task_weights().weights == {"app.py:on_pay": 1}
 
 
 def version(path):

@@ -25,6 +25,8 @@ def text(shop):
     book.create_relation("a", "b", "supports", 0.7, 0.9, "why")
     book.save_lesson("Totals are in cents", about="total")
     book.save_lesson("No dates", kind="schema", tables={"orders": ["id"]}, namespace="other")
+    book.update_task_weights(["flush"])
+    book.add_task_trace("fix sums", ["total"], 1)
     book.confirm_edge("replay", "Store.save", 13)
     return exported(book)
 

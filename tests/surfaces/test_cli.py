@@ -6,9 +6,13 @@ import sys
 
 import pytest
 
+from waybook.operations.api import Waybook
 from waybook.operations.declaration import OPERATIONS
 
+READING = [name for name in dir(Waybook) if name in OPERATIONS and not OPERATIONS[name].writes]
 ARGUMENTS = {
+    "query_context": {"query": "save a row"},
+    "lookup": {"match": {"db": "shop"}},
     "code_search": {"q": "save"},
     "recall_memory": {"query": "cents"},
     "recall_lessons": {"query": "cents"},
@@ -22,14 +26,15 @@ ARGUMENTS = {
 }
 
 
-@pytest.mark.parametrize(
-    "name", [name for name in OPERATIONS if not OPERATIONS[name].writes and name != "lookup"]
-)
+@pytest.mark.parametrize("name", READING)
 def test_every_operation_answers_alike_on_every_surface(shop, name):
     arguments = ARGUMENTS.get(name, {"id": "Store.save"})
     book = shop.open()
     book.save_lesson("Totals are in cents", about="Store.save")
-    command = [OPERATIONS[name].command, *arguments.values()]
+    command = [
+        OPERATIONS[name].command,
+        *(a if type(a) is str else json.dumps(a) for a in arguments.values()),
+    ]
     text, as_json = shop.run(*command, cwd="lib"), shop.run(*command, "--json")
     assert (text.returncode, text.stderr) == (0, "")
     assert text.stdout.strip() and "\x1b" not in text.stdout
@@ -143,3 +148,13 @@ def test_memory_from_the_command_line(shop):
     assert run("confirm replay Store.save 13")[0].startswith("replay calls Store.save at lib/orders.py:13")
     assert run("forget a") == ["Removed a, with 3 relations."]
     assert run("delete-namespace default") == ["Removed 4 entries of the namespace default, with 1 relation."]
+
+
+def test_a_task_from_the_command_line(shop):
+    trace_id = shop.run("trace", "fix sums", "total", "checkout", "--polarity", "1").stdout.split()[-1]
+    assert "similar_tasks 1.00" in shop.run("context", "fix sums").stdout
+    assert (
+        shop.run("polarity", trace_id, "-0.5").stdout == f"{trace_id} now has polarity -0.5, for 2 nodes.\n"
+    )
+    assert shop.run("weights").stdout.startswith("2 weights, from traces")
+    assert "0.300  flush" in shop.run("weights", "flush", "--sqlite-path", "false").stdout

@@ -9,8 +9,6 @@ from waybook.indexing import progress
 from waybook.operations.declaration import OPERATIONS
 
 COMMAND = [sys.executable, "-P", "-m", "waybook", "mcp"]
-CORE_TOOLS_IN_THE_END = 14  # with those of memory and task context
-TOKENS_FOR_THEM_ALL = 3000
 
 
 def converse(project, talk, *options):
@@ -53,11 +51,12 @@ def test_the_core_tools_are_few_and_short(shop):
         "code_impact",
         "read_source",
         *("remember", "recall_memory", "view_tree", "save_lesson", "recall_lessons", "confirm_edge"),
+        *("query_context", "add_task_trace"),
     }
     listed = json.dumps(
         [tool.model_dump(exclude_none=True, by_alias=True) for tool in core], separators=(",", ":")
     )
-    assert len(listed) / 4 < TOKENS_FOR_THEM_ALL * len(core) / CORE_TOOLS_IN_THE_END
+    assert len(listed) / 4 < 3000
     every = converse(shop, lambda session: session.list_tools(), "--tools", "all").tools
     assert [tool.name for tool in every] == list(OPERATIONS)
 
@@ -113,7 +112,17 @@ def test_an_agent_s_memory_outlives_its_server(shop):
     saved, listed = converse(shop, save)
     assert saved.content[0].text == "Saved as cents"
     writers = {tool.name for tool in listed.tools if not tool.annotations.read_only_hint}
-    assert writers == {"remember", "save_lesson", "confirm_edge"}
+    assert writers == {"remember", "save_lesson", "confirm_edge", "add_task_trace"}
     recalled, tree = converse(shop, recall)
     assert "Totals are in cents" in recalled
     assert json.loads(tree) == shop.open().view_tree("total")
+
+
+def test_an_agent_gets_the_context_alone_and_cannot_name_a_file(shop):
+    async def talk(session):
+        context = await session.call_tool("query_context", {"query": "save a row", "budget_tokens": 60})
+        return context, await session.call_tool("update_task_weights", {"trace_file": "app.py"})
+
+    context, refused = converse(shop, talk, "--tools", "all")
+    assert context.content[0].text == shop.open().query_context("save a row", 60).context_string
+    assert refused.is_error and "only the command line" in refused.content[0].text

@@ -9,6 +9,8 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, NamedTuple
 
+from msgspec.structs import replace
+
 from waybook.graph.links import Graph
 from waybook.graph.search import name_parts
 from waybook.languages import package_for, suffix_of
@@ -46,6 +48,7 @@ class Anchors:
         self._files = cache(graph.reader.file_statuses)
         self._parsed = lru_cache(64)(self._parse)
         self._prints: dict[str, tuple[str, str]] = {}
+        self._sketches: dict[str, Anchor] = {}
         self._moved: dict[tuple[str, tuple[str, str]], Entity | None] = {}
 
     def _read(self, path: str) -> str:
@@ -78,21 +81,19 @@ class Anchors:
             )
         return self._prints[entity.id]
 
+    def sketch(self, entity: Entity) -> Anchor:
+        """An anchor without its twins, which take a search to find."""
+        if entity.id not in self._sketches:
+            words = {t.text for t in self.tokens(entity) if t.text.isidentifier()} - set(_own_names(entity))
+            clues = tuple(sorted(words, key=lambda word: (-len(word), word))[:_CLUES])
+            self._sketches[entity.id] = Anchor(
+                id=entity.id, name=entity.name, type=entity.type, prints=self.prints(entity), clues=clues
+            )
+        return self._sketches[entity.id]
+
     def anchor(self, entity: Entity, repo: str) -> Anchor:
-        words = {t.text for t in self.tokens(entity) if t.text.isidentifier()} - set(_own_names(entity))
-        clues = tuple(sorted(words, key=lambda word: (-len(word), word))[:_CLUES])
-        made = Anchor(
-            id=entity.id,
-            name=entity.name,
-            type=entity.type,
-            prints=self.prints(entity),
-            clues=clues,
-            repo=repo,
-        )
-        made.twins = tuple(
-            sorted(twin.id for twin in self._alike(made) if twin.id != entity.id)[: _MAX_TWINS + 1]
-        )
-        return made
+        twins = sorted(twin.id for twin in self._alike(self.sketch(entity)) if twin.id != entity.id)
+        return replace(self.sketch(entity), twins=tuple(twins[: _MAX_TWINS + 1]), repo=repo)
 
     def present(self, ids: Sequence[str]) -> dict[str, Entity]:
         found = self._graph.reader.entities(map(self._graph.reader.key, ids))
@@ -101,7 +102,7 @@ class Anchors:
     def standing(self, anchor: Anchor) -> Standing:
         entity = self.present([anchor.id]).get(anchor.id)
         if entity is not None:
-            return Standing(entity, self._matches(entity, anchor))
+            return Standing(entity, self.matches(entity, anchor))
         if (anchor.id, anchor.prints) not in self._moved:
             self._moved[anchor.id, anchor.prints] = self._follow(anchor)
         entity = self._moved[anchor.id, anchor.prints]
@@ -117,7 +118,7 @@ class Anchors:
         beside = [entity for entity in found if entity.file_path == _file_of(anchor)]
         return next((some[0] for some in (moved, named, beside, found) if len(some) == 1), None)
 
-    def _matches(self, entity: Entity, anchor: Anchor) -> bool:
+    def matches(self, entity: Entity, anchor: Anchor) -> bool:
         return any(now == then for now, then in zip(self.prints(entity), anchor.prints, strict=True))
 
     def _alike(self, anchor: Anchor) -> Iterator[Entity]:
@@ -142,7 +143,7 @@ class Anchors:
             for entity in (stored.entity for stored in reader.in_file(reader.key(path))):
                 if _FAMILIES.get(entity.type, entity.type) == _FAMILIES.get(anchor.type, anchor.type):
                     code = "\n".join(lines[entity.line_start - 1 : entity.line_end])
-                    if all(clue in code for clue in anchor.clues) and self._matches(entity, anchor):
+                    if all(clue in code for clue in anchor.clues) and self.matches(entity, anchor):
                         yield entity
 
 

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
 from waybook.errors import Invalid
 from waybook.indexing import git
-from waybook.languages import MANIFEST_SUFFIXES, is_source
+from waybook.languages import MANIFEST_SUFFIXES, is_source, suffix_of
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -27,16 +30,27 @@ _LIST_FILES: Final = (
 
 
 class Listing:
-    """`stamps` has the source files and manifests; `others` the rest; `head` is the current commit."""
+    """`stamps` has the source files and manifests; `others` the rest; `head` is the current commit.
 
-    def __init__(self, root: Path, exclude: Sequence[str], max_file_mb: float) -> None:
+    `expected` are files that are likely to be there: they are looked at while git is still searching.
+    """
+
+    def __init__(
+        self, root: Path, exclude: Sequence[str], max_file_mb: float, expected: Iterable[str] = ()
+    ) -> None:
         self.stamps: dict[str, str] = {}
         self.others: list[str] = []
-        self.head = git.commit(root)
         self._root = os.path.join(root, "")
         self._max_file_mb = max_file_mb
         excluded = _patterns(exclude, strict=True) if exclude else None
-        for path in self._files(""):
+        self._statuses: dict[str, os.stat_result] = {}
+        looking = threading.Thread(target=self._look_at, args=(expected,))
+        looking.start()
+        try:
+            self.head, paths = git.commit(root), list(self._files(""))
+        finally:
+            looking.join()
+        for path in paths:
             if excluded and excluded.match_file(path):
                 continue
             if is_source(path) or path.endswith(MANIFEST_SUFFIXES):
@@ -44,13 +58,18 @@ class Listing:
             else:
                 self.others.append(path)
 
+    def _look_at(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            with suppress(OSError):  # `_add` says why, if the file is still listed
+                self._statuses[path] = os.lstat(self._root + path)
+
     def _skip(self, path: str, reason: str) -> None:
         self.stamps[os.fsencode(path).decode(errors="backslashreplace")] = SKIPPED + reason
 
     def _add(self, path: str) -> None:
         try:
             path.encode()
-            status = os.lstat(self._root + path)
+            status = self._statuses.pop(path, None) or os.lstat(self._root + path)
         except (FileNotFoundError, NotADirectoryError):
             return  # tracked, but deleted
         except UnicodeError:
@@ -71,7 +90,7 @@ class Listing:
         """The files below `folder`, which is empty or ends in a slash."""
         entries = git.entries(git.ask(self._root + folder, *_LIST_FILES))
         if not entries:
-            yield from self._walk(folder, [])
+            yield from self._walk(folder)
             return
         untracked = [folder + entry[2:] for entry in entries if entry[0] == "?"]
         marks = (path.partition(mark) for path in untracked for mark in _ENVIRONMENT_MARKS if mark in path)
@@ -90,28 +109,41 @@ class Listing:
                 elif os.path.exists(f"{self._root}{path}/.git"):
                     yield from self._files(f"{path}/")
 
-    def _walk(self, folder: str, ignores: list[tuple[str, GitIgnoreSpec]]) -> Iterator[str]:
+    def _walk(self, top: str) -> list[str]:
         """Where git cannot say, the same by hand."""
-        try:
-            entries = {entry.name: entry for entry in os.scandir(self._root + folder)}
-            if ".gitignore" in entries and entries[".gitignore"].is_file():
-                text = Path(entries[".gitignore"].path).read_text(encoding="utf-8-sig", errors="replace")
-                ignores = [(folder, _patterns(text.splitlines(), strict=False)), *ignores]
-        except OSError as error:
-            self._skip(folder or "./", f"cannot be listed ({error.strerror})")
-            return
-        if folder and any(mark in entries for mark in _ENVIRONMENT_MARKS):
-            return
-        for name, entry in entries.items():
-            is_folder = entry.is_dir(follow_symlinks=False)
-            path = f"{folder}{name}/" if is_folder else folder + name
-            verdicts = (spec.check_file(path[len(home) :]).include for home, spec in ignores)
-            if next((verdict for verdict in verdicts if verdict is not None), False):
+        files: list[str] = []
+        pending: list[tuple[str, list[tuple[str, GitIgnoreSpec]]]] = [(top, [])]
+        while pending:
+            folder, ignores = pending.pop()
+            try:
+                entries = {entry.name: entry for entry in os.scandir(self._root + folder)}
+                if ".gitignore" in entries and entries[".gitignore"].is_file():
+                    text = Path(entries[".gitignore"].path).read_text(encoding="utf-8-sig", errors="replace")
+                    ignores = [(folder, _patterns(text.splitlines(), strict=False)), *ignores]
+            except OSError as error:
+                self._skip(folder or "./", f"cannot be listed ({error.strerror})")
                 continue
-            if not is_folder:
-                yield path
-            elif name not in _VERSION_CONTROL and name != _INSTALLED:
-                yield from self._walk(path, ignores)
+            if folder and not entries.keys().isdisjoint(_ENVIRONMENT_MARKS):
+                continue
+            for name, entry in entries.items():
+                is_folder = entry.is_dir(follow_symlinks=False)
+                path = f"{folder}{name}/" if is_folder else folder + name
+                if ignores and _is_ignored(path, ignores):
+                    continue
+                if not is_folder:
+                    files.append(path)
+                elif name not in _VERSION_CONTROL and name != _INSTALLED:
+                    pending.append((path, ignores))
+        return files
+
+
+def _is_ignored(path: str, ignores: list[tuple[str, GitIgnoreSpec]]) -> bool:
+    verdicts = (spec.check_file(path[len(home) :]).include for home, spec in ignores)
+    return next((verdict for verdict in verdicts if verdict is not None), False)
+
+
+def content_digest(path: str, data: bytes) -> bytes:
+    return blake2b(data, digest_size=16, person=suffix_of(path).encode()).digest()
 
 
 def _patterns(lines: Sequence[str], strict: bool) -> GitIgnoreSpec:

@@ -73,7 +73,7 @@ def compare(root: Path, revision: str, reader: Reader) -> Diff:
         for path, *sides in zip(paths, _contents(root, old, paths), _contents(root, new, paths), strict=True):
             if sides[0] == sides[1]:
                 continue
-            before, after = (_version(path, data) for data in sides)
+            before, after = (version_of(path, data) for data in sides)
             diff.added.extend(each for each in after.code if each not in before.code)
             diff.edited.extend(
                 each for each, code in after.code.items() if before.code.get(each, code) != code
@@ -122,21 +122,26 @@ def _changed_paths(root: Path, old: str, new: str | None) -> list[str]:
 def _contents(root: Path, commit: str | None, paths: Sequence[str]) -> list[bytes | None]:
     if commit is None:
         return [(root / path).read_bytes() if (root / path).is_file() else None for path in paths]
-    wanted = "".join(f"{commit}:./{path}\n" for path in paths).encode()
+    return blobs(root, [f"{commit}:./{path}" for path in paths])
+
+
+def blobs(root: Path, names: Sequence[str]) -> list[bytes | None]:
+    """The contents that git has under these names; None where it has no file."""
+    wanted = "".join(f"{name}\n" for name in names).encode()
     answers = git.ask(root, "cat-file", "--batch", stdin=wanted)
     if answers is None:
         raise Invalid(
-            f"git cannot read the files of {commit[:12]}. If the clone is partial, fetch them first."
+            "git cannot read the files of an earlier commit. If the clone is partial, fetch them first."
         )
     stream, found = io.BytesIO(answers), list[bytes | None]()
-    for _ in paths:
+    for _ in names:
         header = re.fullmatch(rb"\w+ (\w+) (\d+)\n", stream.readline())
         content = stream.read(int(header[2]) + 1)[:-1] if header else None
         found.append(content if header and header[1] == b"blob" else None)
     return found
 
 
-def _version(path: str, data: bytes | None) -> Version:
+def version_of(path: str, data: bytes | None) -> Version:
     parsed = worker.parse(worker.Parse(suffix_of(path), data)) if data is not None else None
     if data is None or parsed is None or not parsed.interface:
         return _ABSENT

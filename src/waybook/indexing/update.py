@@ -6,7 +6,6 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from hashlib import blake2b
 from itertools import chain
 from pathlib import Path
 from typing import Final
@@ -15,7 +14,7 @@ from msgspec import msgpack
 
 from waybook.errors import Unavailable
 from waybook.indexing import history, worker
-from waybook.indexing.discovery import SKIPPED, Listing
+from waybook.indexing.discovery import SKIPPED, Listing, content_digest
 from waybook.indexing.pool import MAX_JOB_SECONDS, Pool
 from waybook.indexing.progress import Changes, Report
 from waybook.indexing.worker import Link, Linker, LinkResult, Load, Parse
@@ -88,7 +87,7 @@ class Update:
                 if isinstance(data, str):
                     self._after[path] = FileRow(stamp, problem=data)
                     continue
-                digest = blake2b(data, digest_size=16, person=suffix_of(path).encode()).digest()
+                digest = content_digest(path, data)
                 if digest in known:
                     self._after[path] = FileRow(stamp, digest, *known[digest])
                     continue

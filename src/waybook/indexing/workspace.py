@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Final, NamedTuple, TypeVar
@@ -51,6 +51,7 @@ class Workspace:
         self.report: Report | None = None
         self._database: Database | None = None
         self._file_identity = 0
+        self._listed: dict[Path, Iterable[str]] = {}
         self._memory: MemoryFile | None = None
         self._shared = settings.shared_data_dir()
         self.root = start
@@ -200,7 +201,10 @@ class Workspace:
         if not root.is_dir():
             raise Unavailable(f"The repository's folder {root} is gone. Index it again where it is now.")
         chosen = settings.load(root)
-        listing = Listing(root, chosen.exclude, chosen.max_file_mb)
+        listing = Listing(root, chosen.exclude, chosen.max_file_mb, self._listed.get(root, ()))
+        self._listed[root] = (
+            listing.stamps.keys() if listing.head else ()
+        )  # without git there is no wait to fill
         connection = self._open()
         with connection.snapshot():
             repo = self._repo_at(root)

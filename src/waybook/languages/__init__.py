@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Final, Protocol, cast
@@ -58,6 +58,7 @@ def suffix_of(path: str) -> str:
     return posixpath.splitext(path)[1].lower()
 
 
+@lru_cache(maxsize=2**17)  # every query asks it of every file
 def is_source(path: str) -> bool:
     suffix = path[path.rfind(".") :].lower()
     if suffix not in _PACKAGES or not suffix_of(path):

@@ -13,7 +13,8 @@ from msgspec.structs import replace
 
 from waybook.errors import Invalid, NotFound, TooLarge, WaybookError
 from waybook.memory import checks, dates, terms, writing
-from waybook.store.records import Entry, Relation, Schema
+from waybook.store.logbook import Logbook
+from waybook.store.records import Entry, Relation, Schema, Trace, Traced, Weight
 from waybook.store.shelf import Shelf
 
 MAX_BYTES: Final = 512 * 2**20
@@ -29,14 +30,19 @@ class _Line(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     entry: Entry | None = None
     relation: Relation | None = None
     schema: Schema | None = None
+    trace: Trace | None = None
+    traced: Traced | None = None
+    weight: Weight | None = None
 
 
-Records = list[tuple[int, Entry | Relation | Schema]]  # each with its line's number
+Record = Entry | Relation | Schema | Trace | Traced | Weight
+Records = list[tuple[int, Record]]  # each with its line's number
 
 
 class Counts(NamedTuple):
     entries: int
     relations: int
+    traces: int
     unchanged: int
 
 
@@ -46,6 +52,10 @@ def lines(shelves: Sequence[Shelf]) -> list[str]:
             yield _Line(entry=entry)
         yield from (_Line(relation=relation) for relation in shelf.all_relations())
         yield from (_Line(schema=schema) for schema in shelf.schemas())
+        logbook, name = Logbook(shelf), shelf.namespace
+        yield from (_Line(trace=trace) for trace in logbook.traces(logbook.keys()).values())
+        yield from (_Line(traced=Traced(namespace=name, anchor=anchor)) for anchor in logbook.anchors())
+        yield from (_Line(weight=weight) for weight in logbook.all_weights())
 
     encode = msgspec.json.Encoder(order="deterministic").encode
     text = (encode(line).decode() for shelf in shelves for line in each(shelf))
@@ -64,7 +74,7 @@ def read(data: bytes) -> Records:
             try:
                 found = [part for part in msgspec.structs.astuple(decoder.decode(line)) if part is not None]
                 if len(found) != 1:
-                    raise Invalid("it must hold one `entry`, `relation` or `schema`")
+                    raise Invalid("it must hold one `entry`, or one `relation` or other record")
                 records.append((number, _checked(found[0])))
             except (msgspec.MsgspecError, RecursionError, WaybookError) as error:
                 cause = "it is git's mark of a merge conflict" if _CONFLICT_MARK.match(line) else error
@@ -86,7 +96,9 @@ def _at(number: int, cause: object) -> str:
     return f"Bad line {number}: {str(cause).rstrip('.')}. Nothing was imported."
 
 
-def _checked(record: Entry | Relation | Schema) -> Entry | Relation | Schema:
+def _checked(record: Record) -> Record:
+    if isinstance(record, Trace):
+        return replace(record, timestamp=dates.stamp(dates.moment(record.timestamp, "timestamp")))
     if not isinstance(record, Entry):
         return record
     checks.entry(record)
@@ -97,7 +109,7 @@ def load(connection: sqlite3.Connection, records: Records, namespace: str | None
     """Add what is new. An entry that is here under another id takes that line's relations."""
     shelves: dict[str, Shelf] = {}
     ends: dict[tuple[str, str], writing.Stored] = {}
-    entries = relations = others = 0
+    entries = relations = traces = others = 0
 
     def end(shelf: Shelf, entry_id: str) -> writing.Stored:
         if (shelf.namespace, entry_id) in ends:
@@ -106,7 +118,7 @@ def load(connection: sqlite3.Connection, records: Records, namespace: str | None
             raise NotFound(f"no entry has the id {entry_id!r}, here or in the file")
         return writing.Stored(key, entry_id, created=False)
 
-    def order(line: tuple[int, Entry | Relation | Schema]) -> tuple[bool, str]:
+    def order(line: tuple[int, Record]) -> tuple[bool, str]:
         """Entries first, and the oldest first: among equal matches, recall prefers what was added last."""
         return (False, line[1].created_at) if isinstance(line[1], Entry) else (True, "")
 
@@ -122,9 +134,15 @@ def load(connection: sqlite3.Connection, records: Records, namespace: str | None
                 entries += stored.created
             elif isinstance(record, Relation):
                 relations += writing.relate(shelf, end(shelf, record.from_), end(shelf, record.to), record)
+            elif isinstance(record, Trace):
+                traces += Logbook(shelf).add(replace(record, namespace=name))
+            elif isinstance(record, Traced):
+                others += Logbook(shelf).put_anchor(record.anchor, replace=False)
+            elif isinstance(record, Weight):
+                others += Logbook(shelf).add_weight(record)
             else:
                 others += shelf.put_schema(record.hash, record.tables)
         except WaybookError as error:
             kind = Invalid if isinstance(error, NotFound) else type(error)
             raise kind(_at(number, error)) from error
-    return Counts(entries, relations, len(records) - entries - relations - others)
+    return Counts(entries, relations, traces, len(records) - entries - relations - traces - others)

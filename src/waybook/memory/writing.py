@@ -142,9 +142,10 @@ def attach(shelf: Shelf, source: Stored, relation_type: str, targets: Iterable[S
 
 def forget(shelf: Shelf, key: int) -> int:
     """Remove an entry, and the keywords and code that only it led to; the number of relations removed."""
-    neighbours = shelf.cards({tie.far for tie in shelf.ties(key)})
+    neighbours = shelf.entries({tie.far for tie in shelf.ties(key)})
     relations = shelf.remove(key)
-    for card in neighbours.values():
-        if card.type in ("keyword", CODE) and card.key != key and not shelf.ties(card.key, 1):
-            shelf.remove(card.key)
+    for other, entry in neighbours.items():
+        is_made = entry.type == CODE or (entry.type == "keyword" and entry.id.startswith("keyword-"))
+        if is_made and not shelf.ties(other, 1):
+            shelf.remove(other)
     return relations

@@ -21,10 +21,11 @@ from waybook.operations.page import Page
 from waybook.operations.remembering import Remembering
 from waybook.operations.results import Indexed, Result
 from waybook.operations.survey import Survey
+from waybook.operations.tasks import Tasks
 from waybook.operations.tracing import Tracing
 
 
-class Waybook(Lookup, Tracing, Changes, Survey, Remembering):
+class Waybook(Lookup, Tracing, Changes, Survey, Remembering, Tasks):
     """A repository's graph and memory, with a typed method for each operation. Threads may share one."""
 
     def __init__(self, path: str | os.PathLike[str] = ".", exact: bool = False) -> None:

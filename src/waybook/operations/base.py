@@ -17,6 +17,8 @@ from waybook.indexing.workspace import View, Workspace
 from waybook.store.reader import Reader
 
 if TYPE_CHECKING:
+    from waybook.context.corpus import Corpus
+    from waybook.context.library import Library
     from waybook.graph.anchors import Anchors, Standing
     from waybook.memory.confirmed import Hop
     from waybook.store.records import Anchor
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
 
 R = TypeVar("R")
 
-_PATIENCE_SECONDS: Final = 60  # for another process's index, before code is judged or recorded
+_PATIENCE_SECONDS: Final = 30  # for another process's index, before code is recorded
 
 
 class Query:
@@ -36,6 +38,8 @@ class Query:
         self.names = Names(self.graph, view.root)
         self.hops: list[Hop] = []
         self.warning = ""
+        self._corpus: Corpus | None = None
+        self.library: tuple[object, Library] | None = None
 
     def keys(self, name: str) -> list[int]:
         return [stored.key for stored in self.names.find(name)]
@@ -45,6 +49,12 @@ class Query:
         from waybook.graph.anchors import Anchors  # most queries have no memory to consult
 
         return Anchors(self.graph, self.view.root)
+
+    def corpus(self) -> Corpus:
+        from waybook.context.corpus import Corpus
+
+        self._corpus = self._corpus or Corpus(self.graph.reader, self.view.root)
+        return self._corpus
 
 
 class _NeedsGraph(Exception):
@@ -67,6 +77,16 @@ class Desk:
     @property
     def repo(self) -> str:
         return self.query.view.repo.name
+
+    @property
+    def library(self) -> Library:
+        from waybook.context.library import Library  # numpy is slow to import
+
+        query, owner = self.query, (self.shelf.connection, self.shelf.key)
+        if query.library is None or query.library[0] != owner:
+            library = Library(query.graph, query.names, query.anchors, query.corpus)
+            query.library = owner, library
+        return query.library[1]
 
     def standing(self, anchor: Anchor) -> Standing:
         return self.query.anchors.standing(anchor)
@@ -134,13 +154,20 @@ class Operations:
             )
         query.graph.confirm([confirmed.link_of(query.graph, hop) for hop in query.hops if not hop.reason])
 
-    def _at_desk(self, namespace: str, repo: str | None, act: Callable[[Desk], R], writes: bool = False) -> R:
+    def _at_desk(
+        self,
+        namespace: str,
+        repo: str | None,
+        act: Callable[[Desk], R],
+        writes: bool = False,
+        with_code: bool = False,
+    ) -> R:
         """Run `act` in one transaction. Most memory names no code, and then the graph is left alone."""
         from waybook.memory import terms
         from waybook.store.shelf import Shelf
 
         def run(query: Query | None) -> R:
-            if query is not None and query.view.stale:
+            if writes and query is not None and query.view.stale:  # it would record the wrong lines
                 raise Unavailable("Another process is still indexing changed files. Ask again in a moment.")
             memory = self.workspace.memory
             with memory.writing() if writes else memory.reading() as connection:
@@ -153,8 +180,8 @@ class Operations:
 
         with self._lock:
             try:
-                if repo is None:
+                if repo is None and not with_code:
                     return run(None)
             except _NeedsGraph:
                 pass
-            return self._answer(repo, run, patience=_PATIENCE_SECONDS)
+            return self._answer(repo, run, patience=_PATIENCE_SECONDS if writes else 0)

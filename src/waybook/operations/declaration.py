@@ -32,6 +32,7 @@ class Parameter(NamedTuple):
     default: Any
     help: str
     longest: int
+    is_local: bool  # it names a file of this machine, which only its own user may do
 
     def check(self, value: object) -> Any:
         if isinstance(value, (list, tuple)) and len(value) > MAX_ITEMS:
@@ -121,8 +122,9 @@ class Operation:
             hint = self._hints[name]
             described = get_args(hint)[1:] if get_origin(hint) is Annotated else ()
             text = next((meta.description for meta in reversed(described) if meta.description), "")
-            longest = next((meta.extra["longest"] for meta in described if meta.extra), MAX_TEXT)
-            found.append(Parameter(name.rstrip("_"), name, hint, declared.default, text, longest))
+            extra = {key: value for meta in described for key, value in (meta.extra or {}).items()}
+            limits = extra.get("longest", MAX_TEXT), extra.get("local", False)
+            found.append(Parameter(name.rstrip("_"), name, hint, declared.default, text, *limits))
         return found
 
     def python_arguments(self, arguments: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,12 +1,12 @@
-"""What the memory operations give back."""
+"""What the operations on memory and tasks give back."""
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
-from waybook.model import Edge
+from waybook.model import Edge, Entity
 from waybook.operations.results import Contradiction, Lesson, Result, SetAside
 
 
@@ -96,8 +96,52 @@ class Confirmed(Edge, kw_only=True):
 
 
 class Imported(Result, kw_only=True):
-    """How many entries were new, relations were new or changed, and lines changed nothing."""
+    """How many entries and traces were new, relations were new or changed, and lines changed nothing."""
 
     entries: int
     relations: int
+    traces: int
     unchanged: int
+
+
+class ContextNode(Entity, kw_only=True):
+    """`score` is the weighted sum of the `signals`. Without `has_source`, the context has its signature."""
+
+    score: float
+    signals: dict[str, float]
+    has_source: bool
+
+
+class Context(Result, kw_only=True):
+    """`context_string` holds the `lessons` and the `nodes`. A token is four bytes of its UTF-8."""
+
+    nodes: list[ContextNode]
+    context_string: str
+    tokens_used: int
+    budget_tokens: int
+    lessons: list[Lesson]
+
+
+class TraceId(Result, kw_only=True):
+    trace_id: str
+
+
+class TaskTrace(TraceId, kw_only=True):
+    query: str
+    nodes: list[str]
+    polarity: float
+    session_id: str | None
+    timestamp: str
+
+
+class Weights(Result, kw_only=True):
+    """`skipped` names the lines and nodes of foreign traces that could not be used."""
+
+    source: Literal["traces", "ema"]
+    weights: dict[str, float]
+    skipped: list[str]
+
+
+class Learned(Result, kw_only=True):
+    commits: int
+    traces: int

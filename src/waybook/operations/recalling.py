@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
+from typing import Final
 
 from waybook import settings
 from waybook.errors import Invalid, NotFound
 from waybook.indexing.workspace import Workspace
 from waybook.memory import attached, checks, dates, lesson_text, schemas, writing
+from waybook.memory.matching import Matcher
 from waybook.memory.standing import Judge, Setting, subjects
 from waybook.model import Entity
 from waybook.operations.base import Desk
@@ -16,6 +19,8 @@ from waybook.operations.memories import Item, Saved
 from waybook.operations.results import Contradiction, Lesson, SetAside
 from waybook.store import live_schema
 from waybook.store.records import CODE, EDGE, SUPERSEDES, Anchor, Entry
+
+_MATCHING_LESSONS: Final = 3
 
 
 def setting(
@@ -146,3 +151,18 @@ def about_code(desk: Desk, entities: Sequence[Entity]) -> tuple[list[Lesson], li
     stale = [key for key in keys if judge.reason(key, "lesson")]
     valid = [lesson(judge, key, desk.shelf.entry(key)) for key in keys if key not in stale]
     return valid, set_aside(desk, judge, stale)
+
+
+def for_task(desk: Desk, task: str, entities: Sequence[Entity]) -> list[Lesson]:
+    """The lessons that apply: those about the entities, and then those that best match the task's words."""
+    shelf = desk.shelf
+    if not shelf.of_type("lesson"):
+        return []
+    judge, matcher = Judge(shelf, setting(desk.query.view.root), desk), Matcher(shelf, task)
+    about = attached.lessons_about(shelf, desk.query.anchors, entities)
+    matching = (match.card.key for match in matcher.scored(matcher.all_of_type("lesson")))
+    keys = [key for key in about if not judge.reason(key, "lesson")]
+    keys += islice(
+        (key for key in matching if key not in about and not judge.reason(key, "lesson")), _MATCHING_LESSONS
+    )
+    return [lesson(judge, key, shelf.entry(key)) for key in keys]

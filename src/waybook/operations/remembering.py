@@ -278,7 +278,9 @@ class Remembering(Learning):
     @operation("sql", render.rows)
     def search_sql(
         self,
-        sql: Annotated[Text, Meta(description="One SELECT over the views `entries` and `relations`")],
+        sql: Annotated[
+            Text, Meta(description="One SELECT over the views entries, relations and task_traces")
+        ],
         namespace: Namespace = "default",
     ) -> Rows:
         """Count and aggregate over memory with read-only SQL: at most 5 s and 1,000 rows."""
@@ -288,11 +290,14 @@ class Remembering(Learning):
 
     @operation("forget", render.removed, writes=True)
     def forget(self, id: EntryId, namespace: Namespace = "default") -> Removed:
-        """Delete an entry, a lesson or a confirmed call, with its relations."""
+        """Delete an entry, a lesson or a confirmed call, with its relations; or a trace."""
         from waybook.memory import writing
         from waybook.operations import recalling
+        from waybook.store.logbook import Logbook
 
         def act(desk: Desk) -> Removed:
+            if Logbook(desk.shelf).remove(id):
+                return Removed(namespace=namespace, id=id, entries=0, relations=0)
             relations = writing.forget(desk.shelf, recalling.stored(desk, id).key)
             return Removed(namespace=namespace, id=id, entries=1, relations=relations)
 

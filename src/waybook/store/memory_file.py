@@ -6,7 +6,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Final
 
@@ -41,6 +41,16 @@ MIGRATIONS: Final[list[tuple[str, ...]]] = [
         """CREATE VIRTUAL TABLE words USING fts5(terms, content='entries', content_rowid='key',
         tokenize='ascii', detail=none, columnsize=0)""",
         "CREATE VIRTUAL TABLE word_counts USING fts5vocab(words, row)",
+    ),
+    (
+        """CREATE TABLE traces (key INTEGER PRIMARY KEY AUTOINCREMENT, namespace INTEGER NOT NULL,
+        id TEXT NOT NULL, record TEXT NOT NULL, UNIQUE (namespace, id))""",
+        """CREATE TABLE traced (namespace INTEGER NOT NULL, id TEXT NOT NULL, anchor TEXT NOT NULL,
+        PRIMARY KEY (namespace, id))""",
+        """CREATE TABLE weights (namespace INTEGER NOT NULL, source TEXT NOT NULL, id TEXT NOT NULL,
+        weight REAL NOT NULL, repo TEXT NOT NULL, PRIMARY KEY (namespace, repo, source, id))""",
+        """CREATE TABLE learned (namespace INTEGER NOT NULL, hash TEXT NOT NULL, repo TEXT NOT NULL,
+        PRIMARY KEY (namespace, repo, hash))""",
     ),
 ]
 
@@ -127,9 +137,12 @@ class MemoryFile:
         draft = self.path.with_suffix(f".{os.getpid()}")
         with closing(_connect(self._earlier)) as old, closing(_connect(draft)) as new:
             old.backup(new)
-        with suppress(FileExistsError):  # unlike a rename, a link cannot replace what another process made
-            os.link(draft, self.path)
-        draft.unlink()
+        try:
+            os.link(draft, self.path)  # unlike a rename, a link cannot replace what another process made
+        except OSError:
+            if not self.path.exists():  # a file system without links
+                draft.rename(self.path)
+        draft.unlink(missing_ok=True)
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:

@@ -76,6 +76,16 @@ class Place(NamedTuple):
     path: str
 
 
+class Outline(NamedTuple):
+    key: int
+    file: int
+    type: str
+    name: str
+    qualified_name: str
+    line_start: int
+    line_end: int
+
+
 class FileStatus(NamedTuple):
     path: str
     language: str
@@ -95,6 +105,9 @@ class Reader:
         self._database = database
         self._connection = database.connection
         self._execute = database.connection.execute
+
+    def other_repos(self) -> set[str]:
+        return {repo.name for repo in self._database.repos()} - {self.repo.name}
 
     def key(self, entity_id: str) -> int:
         return key_of(self.repo.id, entity_id)
@@ -217,6 +230,41 @@ class Reader:
             f"WHERE f.repo = ? AND language NOT {_IN_LIST}"
         )
         return map(Place._make, self._execute(query, (self.repo.id, json.dumps(DOCUMENT_LANGUAGES))))
+
+    def outlines(self) -> Iterator[Outline]:
+        """Every entity; those of one file in the order of its source."""
+        query = (
+            "SELECT key, file, type, name, qualified_name, line_start, line_end FROM entities "
+            "WHERE +repo = ? ORDER BY +line_start, local_id"
+        )
+        return map(Outline._make, self._execute(query, (self.repo.id,)))
+
+    def digests(self) -> list[tuple[int, str, bytes]]:
+        """Each indexed file's key, path and digest."""
+        query = "SELECT key, path, digest FROM files WHERE repo = ? AND digest NOT NULL ORDER BY path"
+        return self._execute(query, (self.repo.id,)).fetchall()
+
+    def present(self, keys: Iterable[int]) -> set[int]:
+        rows = self._execute(f"SELECT key FROM entities WHERE key {_IN_LIST}", (json.dumps(list(keys)),))
+        return {key for (key,) in rows}
+
+    def near(self, key: int, limit: int) -> list[list[tuple[int, Relation, float]]]:
+        """The far ends of at most `limit` stored edges that leave it, and of as many that reach it."""
+        found = []
+        for here, far in (("source", "target"), ("target", "source")):
+            query = f"SELECT {far}, relation, score FROM edges WHERE {here} = ? ORDER BY 3 DESC, 1, 2 LIMIT ?"
+            found.append(
+                [(k, RELATIONS[r], s / SCORE_SCALE) for k, r, s in self._execute(query, (key, limit))]
+            )
+        return found
+
+    def user_counts(self, keys: Iterable[int], most: int) -> dict[int, int]:
+        """How many edges reach each entity, beside the one from its holder; `most` at most."""
+        query = (
+            "SELECT value, (SELECT max(0, count(*) - 1) FROM "
+            "(SELECT 1 FROM edges WHERE target = value LIMIT ?)) FROM json_each(?)"
+        )
+        return dict(self._execute(query, (most + 1, json.dumps(list(keys)))))
 
     def interfaces(self) -> dict[str, bytes]:
         query = "SELECT path, interface FROM files JOIN parsed USING (digest) WHERE repo = ?"

@@ -93,3 +93,35 @@ class Schema(_Record, kw_only=True):
     namespace: Word
     hash: Word
     tables: Tables
+
+
+Polarity = Annotated[float, Meta(ge=-1, le=1)]
+MAX_TASK: Final = 20_000  # characters
+
+
+class Trace(_Record, kw_only=True):
+    """A task, and the ids that the code which it needed had then. `repo` is as in `Anchor`."""
+
+    namespace: Word
+    id: Word
+    query: Annotated[str, Meta(max_length=MAX_TASK)]
+    nodes: list[Word]
+    polarity: Polarity
+    timestamp: str
+    session_id: str = ""
+    repo: str = ""
+
+
+class Traced(_Record, kw_only=True):
+    """The latest known state of an entity that a trace or a weight names."""
+
+    namespace: Word
+    anchor: Anchor
+
+
+class Weight(_Record, kw_only=True):
+    namespace: Word
+    source: Literal["traces", "ema"]
+    id: Word
+    weight: Share
+    repo: str = ""

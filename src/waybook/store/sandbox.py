@@ -12,6 +12,7 @@ from typing import Any, Final, NamedTuple
 import msgspec
 
 from waybook.errors import Invalid, TooLarge
+from waybook.store.logbook import Logbook
 from waybook.store.records import CODE, EDGE, Entry
 from waybook.store.shelf import Shelf
 
@@ -24,6 +25,7 @@ VIEWS: Final = {
     "entries": "id, namespace, type, title, content, importance, certainty, always_on, "
     "metadata, kind, scope, created_at",
     "relations": "from_id, to_id, relation_type, relevance_score, importance_score, description",
+    "task_traces": "trace_id, query, nodes_json, polarity, session_id, created_at",
 }
 _READING: Final = frozenset(
     {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
@@ -74,7 +76,16 @@ def _fill(copy: sqlite3.Connection, shelf: Shelf, wanted: set[str | None]) -> No
         (r.from_, r.to, r.relation_type, r.relevance_score, r.importance_score, r.description)
         for r in shelf.all_relations()
     )
-    sources: dict[str, Iterable[tuple[Any, ...]]] = {"entries": entries, "relations": relations}
+
+    def traces() -> Iterator[tuple[Any, ...]]:
+        for t in Logbook(shelf).traces(Logbook(shelf).keys()).values():
+            yield t.id, t.query, text(t.nodes), t.polarity, t.session_id or None, t.timestamp
+
+    sources: dict[str, Iterable[tuple[Any, ...]]] = {
+        "entries": entries,
+        "relations": relations,
+        "task_traces": traces(),
+    }
     copy.execute("BEGIN")
     for name in VIEWS.keys() & {table.lower() for table in wanted if table}:
         copy.executemany(f"INSERT INTO {name} VALUES (?{', ?' * VIEWS[name].count(',')})", sources[name])

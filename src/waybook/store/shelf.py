@@ -44,22 +44,23 @@ class Shelf:
 
     def __init__(self, connection: sqlite3.Connection, namespace: str) -> None:
         self.namespace = namespace
+        self.connection = connection
         self._execute = connection.execute
         query = "SELECT key, entries, length, analyser FROM namespaces WHERE name = ?"
         row = self._execute(query, (namespace,)).fetchone() or (_NO_NAMESPACE, 0, 0, None)
-        self._key: int = row[0]
+        self.key: int = row[0]
         self.size: int = row[1]
         self.mean_length: float = row[2] / max(row[1], 1)
         self.analyser: str | None = row[3]
 
     @property
     def prefix(self) -> str:
-        return f"{max(self._key, 0)}x"
+        return f"{max(self.key, 0)}x"
 
     def create(self, analyser: str) -> None:
-        if self._key == _NO_NAMESPACE:
+        if self.key == _NO_NAMESPACE:
             query = "INSERT INTO namespaces (name, analyser) VALUES (?, ?)"
-            self._key, self.analyser = (
+            self.key, self.analyser = (
                 self._execute(query, (self.namespace, analyser)).lastrowid or 0,
                 analyser,
             )
@@ -67,20 +68,20 @@ class Shelf:
     # Entries
 
     def key_of(self, entry_id: str) -> int | None:
-        return next(self._keys("entries WHERE namespace = ? AND id = ?", self._key, entry_id), None)
+        return next(self._keys("entries WHERE namespace = ? AND id = ?", self.key, entry_id), None)
 
     def key_for_request(self, idempotency_key: str) -> int | None:
         query = "SELECT entry FROM idempotency_keys WHERE namespace = ? AND name = ?"
-        return next((key for (key,) in self._execute(query, (self._key, idempotency_key))), None)
+        return next((key for (key,) in self._execute(query, (self.key, idempotency_key))), None)
 
     def with_digest(self, digest: str) -> list[int]:
-        return list(self._keys("entries WHERE namespace = ? AND digest = ?", self._key, digest))
+        return list(self._keys("entries WHERE namespace = ? AND digest = ?", self.key, digest))
 
     def of_type(self, kind: str) -> list[int]:
-        return sorted(self._keys("entries WHERE namespace = ? AND type = ?", self._key, kind))
+        return sorted(self._keys("entries WHERE namespace = ? AND type = ?", self.key, kind))
 
     def always_on(self) -> list[int]:
-        return list(self._keys("entries WHERE namespace = ? AND type = 'rule' AND always_on = 1", self._key))
+        return list(self._keys("entries WHERE namespace = ? AND type = 'rule' AND always_on = 1", self.key))
 
     def _keys(self, source: str, *args: object) -> Iterator[int]:
         return (key for (key,) in self._execute(f"SELECT key FROM {source}", args).fetchall())
@@ -97,17 +98,17 @@ class Shelf:
     def all_entries(self) -> Iterator[tuple[int, Entry]]:
         """Oldest first."""
         query = "SELECT key, record FROM entries WHERE +namespace = ? ORDER BY key"
-        return ((key, _ENTRY.decode(record)) for key, record in self._execute(query, (self._key,)))
+        return ((key, _ENTRY.decode(record)) for key, record in self._execute(query, (self.key,)))
 
     def digests(self) -> list[tuple[int, str, str]]:
         """Each entry's key, type and digest."""
         return self._execute(
-            "SELECT key, type, digest FROM entries WHERE namespace = ?", (self._key,)
+            "SELECT key, type, digest FROM entries WHERE namespace = ?", (self.key,)
         ).fetchall()
 
     def add(self, entry: Entry, digest: str, terms: Sequence[str]) -> int:
         fields = (entry.id, entry.type, digest, entry.importance, entry.created_at, entry.always_on)
-        row = (self._key, *fields, self._marked(terms), _encoded(entry))
+        row = (self.key, *fields, self._marked(terms), _encoded(entry))
         key = (
             self._execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
         )
@@ -123,13 +124,13 @@ class Shelf:
 
     def _put_keys(self, key: int, entry: Entry) -> None:
         for name in entry.keys:
-            self._execute("INSERT OR IGNORE INTO idempotency_keys VALUES (?, ?, ?)", (self._key, name, key))
+            self._execute("INSERT OR IGNORE INTO idempotency_keys VALUES (?, ?, ?)", (self.key, name, key))
 
     def remove(self, key: int) -> int:
         """Remove an entry; the number of relations that went with it."""
         (terms,) = self._execute("SELECT terms FROM entries WHERE key = ?", (key,)).fetchone()
         for name in self.entry(key).keys:
-            self._execute("DELETE FROM idempotency_keys WHERE namespace = ? AND name = ?", (self._key, name))
+            self._execute("DELETE FROM idempotency_keys WHERE namespace = ? AND name = ?", (self.key, name))
         self._execute("INSERT INTO words (words, rowid, terms) VALUES ('delete', ?, ?)", (key, terms))
         self._execute("DELETE FROM entries WHERE key = ?", (key,))
         self._count(-1, -len(terms.split()))
@@ -138,11 +139,11 @@ class Shelf:
     def clear(self) -> int:
         """Remove the namespace; the number of relations that it had."""
         own = "SELECT key FROM entries WHERE namespace = ?"
-        relations = self._execute(f"DELETE FROM relations WHERE source IN ({own})", (self._key,)).rowcount
+        relations = self._execute(f"DELETE FROM relations WHERE source IN ({own})", (self.key,)).rowcount
         self._unindex()
-        for table in ("entries", "idempotency_keys", "schemas"):
-            self._execute(f"DELETE FROM {table} WHERE namespace = ?", (self._key,))
-        self._execute("DELETE FROM namespaces WHERE key = ?", (self._key,))
+        for table in ("entries", "idempotency_keys", "schemas", "traces", "traced", "weights", "learned"):
+            self._execute(f"DELETE FROM {table} WHERE namespace = ?", (self.key,))
+        self._execute("DELETE FROM namespaces WHERE key = ?", (self.key,))
         return relations
 
     # The text index
@@ -152,14 +153,14 @@ class Shelf:
 
     def _count(self, entries: int, length: int) -> None:
         query = "UPDATE namespaces SET entries = entries + ?, length = length + ? WHERE key = ?"
-        self._execute(query, (entries, length, self._key))
+        self._execute(query, (entries, length, self.key))
 
     def _unindex(self) -> None:
         query = (
             "INSERT INTO words (words, rowid, terms) "
             "SELECT 'delete', key, terms FROM entries WHERE namespace = ?"
         )
-        self._execute(query, (self._key,))
+        self._execute(query, (self.key,))
 
     def reindex(self, analyser: str, terms_of: Callable[[Entry], Sequence[str]]) -> None:
         self._unindex()
@@ -170,7 +171,7 @@ class Shelf:
             self._execute("UPDATE entries SET terms = ? WHERE key = ?", (self._marked(terms), key))
             self._execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (key, self._marked(terms)))
         self._execute(
-            "UPDATE namespaces SET length = ?, analyser = ? WHERE key = ?", (length, analyser, self._key)
+            "UPDATE namespaces SET length = ?, analyser = ? WHERE key = ?", (length, analyser, self.key)
         )
 
     def frequency(self, term: str) -> int:
@@ -239,7 +240,7 @@ class Shelf:
         rows = self._execute(
             "SELECT s.id, t.id, r.type, relevance, r.importance, description FROM entries s "
             "JOIN relations r ON source = s.key JOIN entries t ON t.key = target WHERE s.namespace = ?",
-            (self._key,),
+            (self.key,),
         )
         for source, target, kind, relevance, importance, description in rows:
             yield Relation(
@@ -255,12 +256,12 @@ class Shelf:
     # Schemas
 
     def put_schema(self, digest: str, tables: Tables) -> bool:
-        row = (self._key, digest, json.dumps(tables, sort_keys=True))
+        row = (self.key, digest, json.dumps(tables, sort_keys=True))
         return bool(self._execute("INSERT OR IGNORE INTO schemas VALUES (?, ?, ?)", row).rowcount)
 
     def schemas(self, digest: str | None = None) -> list[Schema]:
         query = "SELECT hash, tables FROM schemas WHERE namespace = ?1 AND (?2 IS NULL OR hash = ?2)"
-        rows = self._execute(query, (self._key, digest))
+        rows = self._execute(query, (self.key, digest))
         return [Schema(namespace=self.namespace, hash=each, tables=json.loads(text)) for each, text in rows]
 
 

@@ -104,7 +104,13 @@ def _command(operation: Operation) -> click.Command:
         if isinstance(own, click.Argument)
     ]
     text = "\n\n".join([operation.help, *arguments])
-    return click.Command(operation.command, callback=run, params=params, help=text)
+    # So that a negative number is an argument, and not an unknown option.
+    settings = {
+        "ignore_unknown_options": any(
+            p.default is REQUIRED and p.name == "polarity" for p in operation.parameters
+        )
+    }
+    return click.Command(operation.command, settings, callback=run, params=params, help=text)
 
 
 def _decoded(parameter: Parameter, given: Any) -> Any:
@@ -115,6 +121,8 @@ def _decoded(parameter: Parameter, given: Any) -> Any:
         return objects if schema["type"] == "array" else {k: v for each in objects for k, v in each.items()}
     if schema["type"] == "array" and (parameter.choices or parameter.name == "keywords"):
         return [part.strip() for each in given for part in each.split(",")]
+    if parameter.is_local and given == "false":
+        return False
     if given == "-" and parameter.longest > MAX_TEXT:
         return decode(sys.stdin.buffer.read(4 * parameter.longest + 8)).rstrip("\n")
     return given

@@ -13,10 +13,10 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from waybook import __version__
-from waybook.errors import WaybookError
+from waybook.errors import Invalid, WaybookError
 from waybook.indexing.programs import own_program
 from waybook.operations.api import Waybook
-from waybook.operations.declaration import OPERATIONS, REQUIRED, Operation
+from waybook.operations.declaration import OPERATIONS, REQUIRED, Operation, find
 from waybook.operations.memories import Removed
 from waybook.operations.page import Page
 
@@ -25,17 +25,20 @@ _SELF_EVIDENT: Final = frozenset(
     {"repo", "namespace", "limit", "idempotency_key", "title", "include_keywords"}
 )
 _INSTRUCTIONS: Final = (
-    "A call graph of this repository that follows edits by itself. Use it before reading files to find "
-    "code, to see what calls or overrides it, and to trace how one function reaches another. An edge with "
-    "no mark is certain; check one marked as a guess in the source. Beside it is a memory: recall before "
-    "a task, and save what you learned after it."
+    "A map of this repository that follows edits by itself, and a memory of earlier tasks. Start a task "
+    "by asking for its context and recalling what is known. While you work, use the map before reading "
+    "files: to find code, see what calls it, trace how one function reaches another, and see what a change "
+    "affects. An edge with no mark is certain; check a guess in the source. At the end, save what you "
+    "learned, and record which code the task needed, so that the next one starts better."
 )
 
 
 def tool(operation: Operation) -> types.Tool:
     schema: dict[str, Any] = {
         "type": "object",
-        "properties": {parameter.name: parameter.schema for parameter in operation.parameters},
+        "properties": {
+            parameter.name: parameter.schema for parameter in operation.parameters if not parameter.is_local
+        },
         "required": [parameter.name for parameter in operation.parameters if parameter.default is REQUIRED],
     }
     # The server checks bounds, and its errors state them; a list of tools is paid for in every request.
@@ -71,6 +74,11 @@ def serve(folder: str, every_tool: bool) -> None:
 
 def _server(book: Waybook, indexer: subprocess.Popen[bytes], every_tool: bool) -> Server[Any]:
     def answer(name: str, arguments: dict[str, Any]) -> str:
+        for parameter in find(name).parameters:
+            if parameter.is_local and parameter.name in arguments:
+                raise Invalid(
+                    f"`{parameter.name}` names a file, so only the command line and Python take it."
+                )
         with suppress(subprocess.TimeoutExpired):
             indexer.wait(_PATIENCE_SECONDS)
         return book.describe(name, arguments, Page())

@@ -149,6 +149,7 @@ def removed(result: memories.Removed, page: Page) -> None:
 
 def imported(result: memories.Imported, page: Page) -> None:
     new = f"{count(result.entries, 'entry', 'entries')} and {count(result.relations, 'relation')}"
+    new += f" and {count(result.traces, 'trace')}" * bool(result.traces)
     page.line(f"Imported {new}; {count(result.unchanged, 'line')} changed nothing.")
 
 

@@ -1,0 +1,98 @@
+"""One namespace's task traces and weights. Use it inside one of the memory file's transactions."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Final
+
+import msgspec
+
+from waybook.store.records import Anchor, Trace, Weight
+from waybook.store.shelf import Shelf
+
+_IN_LIST: Final = "IN (SELECT value FROM json_each(?))"
+_TRACE: Final = msgspec.json.Decoder(Trace)
+
+
+class Logbook:
+    """`repo` is the repository at hand, where several share the memory; else it is empty."""
+
+    def __init__(self, shelf: Shelf, repo: str = "") -> None:
+        self.repo = repo
+        self._shelf = shelf
+        self._execute = shelf.connection.execute
+
+    def add(self, trace: Trace) -> bool:
+        """Whether it was new."""
+        row = (self._shelf.key, trace.id, msgspec.json.encode(trace).decode())
+        return bool(self._execute("INSERT OR IGNORE INTO traces VALUES (NULL, ?, ?, ?)", row).rowcount)
+
+    def get(self, trace_id: str) -> Trace | None:
+        query = "SELECT record FROM traces WHERE namespace = ? AND id = ?"
+        return next(
+            (_TRACE.decode(row[0]) for row in self._execute(query, (self._shelf.key, trace_id))), None
+        )
+
+    def remove(self, trace_id: str) -> bool:
+        query = "DELETE FROM traces WHERE namespace = ? AND id = ?"
+        return bool(self._execute(query, (self._shelf.key, trace_id)).rowcount)
+
+    def keys(self) -> list[int]:
+        """A key is never used again, and a trace that changes gets a new one; so these say what is new."""
+        query = "SELECT json_group_array(key) FROM traces WHERE namespace = ?"
+        return sorted(json.loads(self._execute(query, (self._shelf.key,)).fetchone()[0]))
+
+    def traces(self, keys: Iterable[int]) -> dict[int, Trace]:
+        rows = self._execute(
+            f"SELECT key, record FROM traces WHERE key {_IN_LIST}", (json.dumps(list(keys)),)
+        )
+        return {key: _TRACE.decode(record) for key, record in rows}
+
+    def put_anchor(self, anchor: Anchor, replace: bool = True) -> bool:
+        """Keep the latest state of a traced entity, to find it again if it moves."""
+        row = (self._shelf.key, anchor.id, msgspec.json.encode(anchor).decode())
+        verb = "REPLACE" if replace else "IGNORE"
+        return bool(self._execute(f"INSERT OR {verb} INTO traced VALUES (?, ?, ?)", row).rowcount)
+
+    def anchors(self, ids: Iterable[str] | None = None) -> list[Anchor]:
+        query, args = "SELECT anchor FROM traced WHERE namespace = ?", [self._shelf.key]
+        rows = (
+            self._execute(query, args)
+            if ids is None
+            else self._execute(f"{query} AND id {_IN_LIST}", (*args, json.dumps(list(ids))))
+        )
+        return [msgspec.json.decode(text, type=Anchor) for (text,) in rows]
+
+    def all_weights(self) -> list[Weight]:
+        query = "SELECT source, id, weight, repo FROM weights WHERE namespace = ?"
+        return [
+            Weight(namespace=self._shelf.namespace, source=source, id=entity_id, weight=weight, repo=repo)
+            for source, entity_id, weight, repo in self._execute(query, (self._shelf.key,))
+        ]
+
+    def weights(self, source: str) -> dict[str, float]:
+        query = "SELECT id, weight FROM weights WHERE namespace = ? AND repo = ? AND source = ?"
+        return dict(self._execute(query, (self._shelf.key, self.repo, source)))
+
+    def put_weights(self, source: str, weights: Mapping[str, float]) -> None:
+        key = self._shelf.key
+        self._execute(
+            "DELETE FROM weights WHERE namespace = ? AND repo = ? AND source = ?", (key, self.repo, source)
+        )
+        for entity_id, weight in weights.items():
+            self._execute(
+                "INSERT INTO weights VALUES (?, ?, ?, ?, ?)", (key, source, entity_id, weight, self.repo)
+            )
+
+    def add_weight(self, weight: Weight) -> bool:
+        row = (self._shelf.key, weight.source, weight.id, weight.weight, weight.repo)
+        return bool(self._execute("INSERT OR IGNORE INTO weights VALUES (?, ?, ?, ?, ?)", row).rowcount)
+
+    def learned(self) -> set[str]:
+        """The commits that were read, whether or not they gave a trace."""
+        query = "SELECT hash FROM learned WHERE namespace = ? AND repo = ?"
+        return {commit for (commit,) in self._execute(query, (self._shelf.key, self.repo))}
+
+    def put_learned(self, commit: str) -> None:
+        self._execute("INSERT OR IGNORE INTO learned VALUES (?, ?, ?)", (self._shelf.key, commit, self.repo))

@@ -44,7 +44,6 @@ class Matcher:
         self._names = self.marked(
             name for name in terms.names_in(query) if counts.get(name, 0) >= _COMMON_NAME
         )
-        self.mean_length = shelf.mean_length
 
     def marked(self, some: Iterable[str]) -> set[str]:
         """The terms as a card has them."""
@@ -84,7 +83,7 @@ class Matcher:
             text = (
                 f" {card.terms} "  # searching it beats splitting it; a word said twice in a row counts once
             )
-            norm, parts = _K1 * (1 - _B + _B * (text.count(" ") - 1) / self.mean_length), {}
+            norm, parts = _K1 * (1 - _B + _B * (text.count(" ") - 1) / self._shelf.mean_length), {}
             for word, weight in weights:
                 if word in text:
                     count = text.count(word)

@@ -24,14 +24,11 @@ class Weights(Struct, frozen=True):
     subject: float = 2  # it opens with a name that the question asks about
     dated: float = 4  # it was written when the question says
     timed: float = 1.5  # the question asks when, and it speaks of a time
-    asking: float = 0.7  # it ends in a question, and so is seldom the answer
-    length: float = 0.2  # the power of its length: a longer entry more often says something
     same_day: float = 1  # what was written that day has the question's words between it
 
 
 WEIGHTS = Weights()
 _HALF_LIFE_DAYS: Final = {"thought": 90, "fact": 730, "source": 1460, "datasource": 1460}  # others never fade
-_LONG: Final = 3  # times the mean length, from where more length says no more
 _ASKS_WHEN: Final = re.compile(r"(?i)\W*(when|how long|(in |on )?(what|which) (year|month|day|date))\b")
 _TIMES: Final = """yesterday today tomorrow ago last next week weekend month year night morning recently
     monday tuesday wednesday thursday friday saturday sunday"""
@@ -50,7 +47,6 @@ class Ranker:
         self._matches = {match.card.key: match for match in matches}
         self._periods = dates.periods(question, now.date())
         self._times = matcher.marked(terms.terms(_TIMES) if _ASKS_WHEN.match(question) else [])
-        (self._asking,) = matcher.marked([terms.ASKING])
         by_day: dict[str, dict[str, float]] = defaultdict(dict)
         for card, _, parts in matches:
             _keep_best(by_day[card.created_at[:10]], parts, 1)
@@ -84,11 +80,9 @@ class Ranker:
         return total / (1 + WEIGHTS.coverage)
 
     def _prior(self, card: Card) -> float:
-        words = card.terms.split()
         prior = 1 + (importance_at(card, self._now) - DEFAULT_IMPORTANCE) / 2
-        prior *= float(min(_LONG, len(words) / self._matcher.mean_length) ** WEIGHTS.length)
-        prior *= WEIGHTS.asking if self._asking in words else 1
-        prior *= 1 if self._times.isdisjoint(words) else WEIGHTS.timed
+        if self._times and not self._times.isdisjoint(card.terms.split()):
+            prior *= WEIGHTS.timed
         day = self._days.get(card.created_at[:10], 0) / self._best_day
         return prior * (1 + WEIGHTS.same_day * day**2) / (1 + WEIGHTS.same_day)
 

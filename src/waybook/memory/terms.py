@@ -12,7 +12,6 @@ import Stemmer
 from waybook.store.records import EDGE, Entry
 
 _REVISION: Final = 1  # raise it with any change here, and each namespace's index is made again
-ASKING: Final = "\u00bf"  # the term of an entry that ends in a question
 _MAX_TERM: Final = 60
 # These scripts put no spaces between words, or glue particles on, so they are indexed by pairs of letters.
 _UNSPACED: Final = (
@@ -96,4 +95,4 @@ def of_type(kind: str) -> str:
 
 def of_entry(entry: Entry) -> list[str]:
     text = "" if entry.type == EDGE else f"{entry.title}\n{entry.content}"
-    return [*terms(text), of_type(entry.type), *[ASKING] * text.rstrip().endswith(("?", "\uff1f"))]
+    return [*terms(text), of_type(entry.type)]

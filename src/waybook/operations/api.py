@@ -25,7 +25,7 @@ from waybook.operations.tasks import Tasks
 from waybook.operations.tracing import Tracing
 
 
-class Waybook(Lookup, Tracing, Changes, Survey, Remembering, Tasks):
+class Waybook(Tracing, Lookup, Changes, Survey, Tasks, Remembering):
     """A repository's graph and memory, with a typed method for each operation. Threads may share one."""
 
     def __init__(self, path: str | os.PathLike[str] = ".", exact: bool = False) -> None:
@@ -105,3 +105,9 @@ class Waybook(Lookup, Tracing, Changes, Survey, Remembering, Tasks):
         if getattr(result, "stale", False):
             page.caution("Stale: another process is still indexing changed files.")
         return str(page)
+
+
+def in_order() -> list[declaration.Operation]:
+    """The operations by topic, as a reader should meet them."""
+    names = (name for topic in Waybook.__mro__ for name in vars(topic))
+    return [declaration.OPERATIONS[name] for name in names if name in declaration.OPERATIONS]

@@ -15,7 +15,7 @@ import msgspec
 from waybook import __version__
 from waybook.errors import Invalid, WaybookError
 from waybook.graph.export import Format
-from waybook.operations.api import Waybook
+from waybook.operations.api import Waybook, in_order
 from waybook.operations.declaration import MAX_TEXT, OPERATIONS, REQUIRED, Operation, Parameter
 from waybook.operations.page import Page
 from waybook.operations.render.memory import imported
@@ -33,7 +33,7 @@ class _Commands(click.Group):
     """Builds an operation's command only when it is asked for: start-up time is query time."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*self.commands, *(operation.command for operation in OPERATIONS.values())]
+        return [*(operation.command for operation in in_order()), *self.commands]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         operation = next((each for each in OPERATIONS.values() if each.command == cmd_name), None)
@@ -62,7 +62,7 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="waybook")
 @click.pass_context
 def commands(ctx: click.Context, folder: str) -> None:
-    """A map of your code base. Start with: waybook path CALLER CALLEE"""
+    """A map of your code base, and a memory for its agents. Start with: waybook path CALLER CALLEE"""
     ctx.obj = folder
 
 

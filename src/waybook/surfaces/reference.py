@@ -11,7 +11,8 @@ from msgspec import Struct, structs
 
 from waybook import model
 from waybook.operations import memories, results
-from waybook.operations.declaration import OPERATIONS, REQUIRED, Operation, Parameter
+from waybook.operations.api import in_order
+from waybook.operations.declaration import REQUIRED, Operation, Parameter
 from waybook.surfaces.cli import commands, memory
 
 _INTRODUCTION: Final = """\
@@ -75,7 +76,7 @@ def _record(record: type[Struct]) -> Iterator[str]:
 
 def page() -> str:
     lines = [_INTRODUCTION, "## Operations\n"]
-    for operation in OPERATIONS.values():
+    for operation in in_order():
         lines += _operation(operation)
     lines += ["## Other commands\n", "| Command | Options | What it does |\n|---|---|---|"]
     others = {name: command for name, command in commands.commands.items() if command is not memory}

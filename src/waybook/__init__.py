@@ -1,4 +1,4 @@
-"""waybook: a map of a code base, for engineers and their coding agents."""
+"""waybook: a map of a code base, and a memory for the coding agents that work in it."""
 
 from __future__ import annotations
 

@@ -203,3 +203,16 @@ def test_bad_input_names_its_cause_and_stores_nothing(book, tool, arguments, cod
         book.call(tool, arguments)
     assert (raised.value.code, named in raised.value.message) == (code, True), raised.value.message
     assert book.search_sql("SELECT count(*) FROM entries").rows == [[0]]
+
+
+@pytest.mark.parametrize("given", ["2023-11-26T15:48:20+01:00", 1701010100, "1701010100", "1701010100000"])
+def test_a_time_may_be_iso_seconds_or_milliseconds(book, given):
+    book.remember("Noted", created_at=given)
+    assert book.recall_memory("noted").items[0].created_at == "2023-11-26T14:48:20Z"
+
+
+def test_memory_in_the_home_folder_does_not_make_it_a_repository(project, monkeypatch):
+    monkeypatch.setenv("HOME", str(project.root))
+    project.write({"code/a.py": "", "private/b.py": ""}).open().remember("Noted at home")
+    with waybook.open(project.root / "code") as below:
+        assert below.status().files == 1

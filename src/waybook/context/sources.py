@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sqlite3
 from collections.abc import Callable, Iterable
 from contextlib import closing
@@ -45,10 +44,7 @@ class _Record(msgspec.Struct):
 
 def _task(fields: Any) -> Task:
     record = msgspec.convert(fields, _Record, strict=False)
-    given = record.timestamp
-    if isinstance(given, str) and re.fullmatch(r"\s*\d{9,14}(\.\d+)?\s*", given):
-        given = float(given)
-    at = dates.moment(given, "timestamp").timestamp()
+    at = dates.moment(record.timestamp, "timestamp").timestamp()
     session = "" if record.session_id is None else str(record.session_id)
     return Task(record.query or "", tuple(record.nodes), record.polarity or 0, session, at)
 

@@ -25,7 +25,6 @@ T = TypeVar("T")
 DATA_FOLDER: Final = ".waybook"
 _ROOT_MARKS: Final = (
     f"{DATA_FOLDER}/{GRAPH_FILE}",
-    f"{DATA_FOLDER}/{MEMORY_FILE}",
     settings.SETTINGS_FILE,
     ".git",
 )
@@ -94,7 +93,9 @@ class Workspace:
             else []
         )
         for folder in (start, *start.parents):
-            if folder in known or any(os.path.exists(folder / mark) for mark in _ROOT_MARKS):
+            # A note taken in the home folder must not make all that is below it one repository.
+            has_memory = not _is_too_wide(folder) and os.path.exists(folder / DATA_FOLDER / MEMORY_FILE)
+            if has_memory or folder in known or any(os.path.exists(folder / mark) for mark in _ROOT_MARKS):
                 self.root, self._is_chosen = folder, True
                 return
 
@@ -181,7 +182,7 @@ class Workspace:
         if name is None:
             if len(repos) == 1 and not _has_files(self.root):
                 return self._root_of(repos[0])
-            if self.root in (Path.home(), Path(self.root.anchor)):
+            if _is_too_wide(self.root):
                 raise Invalid(
                     f"{self.root} is no repository. Go to one, or run `waybook index` to index it all."
                 )
@@ -236,6 +237,10 @@ class Workspace:
         base = os.fsencode(root.name).decode(errors="replace") or "root"
         names = (base if number == 1 else f"{base}-{number}" for number in range(1, len(taken) + 2))
         return next(name for name in names if name not in taken)
+
+
+def _is_too_wide(folder: Path) -> bool:
+    return folder in (Path.home(), Path(folder.anchor))
 
 
 def _has_files(folder: Path) -> bool:

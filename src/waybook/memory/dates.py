@@ -44,6 +44,8 @@ def moment(given: str | float | None, name: str) -> datetime:
     try:
         if given is None:
             return datetime.now(UTC)
+        if isinstance(given, str) and re.fullmatch(r"\s*\d{9,14}(\.\d+)?\s*", given):
+            given = float(given)  # ISO 8601 without its dashes would read some of these as dates
         if isinstance(given, str):
             found = datetime.fromisoformat(given.strip())
             return found.astimezone(UTC) if found.tzinfo else found.replace(tzinfo=UTC)

@@ -144,3 +144,8 @@ def test_damaged_documents_are_still_read(suffix, text):
 def test_a_long_run_of_blank_lines_is_read(project):
     book = project.write({"a.md": "# Top\n" + "\n" * 300_000 + "- no prose\n"}).open()
     assert book.code_entity("Top").line_end == 300_002
+
+
+def test_words_in_any_script_find_a_section(shop):
+    book = shop.write({"a.md": "# Setup\n\nFirst.\n\n- Сервер.\n"}).open()
+    assert [each.name for each in book.code_search("сервер").entities] == ["Setup"]

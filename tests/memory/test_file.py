@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -109,3 +110,18 @@ def test_eight_writers_lose_no_acknowledged_write_when_some_are_killed(project):
     with closing(sqlite3.connect(project.root / ".git/waybook/memory.sqlite")) as connection:
         assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         connection.execute("INSERT INTO words (words, rank) VALUES ('integrity-check', 1)")
+
+
+def test_damage_to_the_graph_is_repaired_and_not_blamed_on_memory(shop):
+    time.sleep(0.05)  # so that the files' stamps are trusted, and the next query has nothing to update
+    assert shop.run("index").returncode == 0
+    graph = shop.root / ".waybook/graph.sqlite"
+    with closing(sqlite3.connect(graph)) as connection:
+        (page,) = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = 'entities'").fetchone()
+        (size,) = connection.execute("PRAGMA page_size").fetchone()
+    with graph.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
+    book = shop.open()
+    assert book.save_lesson("Totals are in cents", about="total").created
+    assert len(book.code_explain("total").lessons) == 1

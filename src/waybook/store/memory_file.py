@@ -6,11 +6,12 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Final
 
 from waybook.errors import Unavailable
+from waybook.store.database import is_damage
 
 MEMORY_FILE: Final = "memory.sqlite"
 _BUSY_SECONDS: Final = 60
@@ -105,7 +106,16 @@ class MemoryFile:
             finally:
                 connection.rollback()
         except sqlite3.Error as error:
+            if is_damage(error) and self._is_sound():
+                raise  # it is the graph's, which was read meanwhile, and which repairs itself
             raise self._unusable(error) from error
+
+    def _is_sound(self) -> bool:
+        with suppress(sqlite3.Error):
+            if self._connection is not None:
+                self._connection.execute("SELECT count(*) FROM word_counts").fetchone()
+                return self._connection.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]
+        return False
 
     def _unusable(self, error: Exception) -> Unavailable:
         return Unavailable(

@@ -160,7 +160,9 @@ class Reader:
 
     def with_words(self, words: Sequence[str], where: Where) -> list[Match]:
         """The entities that have all the folded `words`."""
-        self._connection.create_function("casefold", 1, str.casefold, deterministic=True)
+        self._connection.create_function(
+            "casefold", 1, lambda text: text and text.casefold(), deterministic=True
+        )
         fold = "lower" if all(word.isascii() for word in words) else "casefold"
         every = " AND ".join([f"instr({fold}({_SEARCHED[where]}), ?)"] * len(words))
         return self._matches(f"+repo = ? AND {every}", self.repo.id, *words)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Final, NamedTuple
 
@@ -108,9 +108,6 @@ class Spread:
                 ):
                     yield self._graph.reader.key(status.path)
 
-    def surest_first(self) -> list[int]:
-        return sorted(self.nearest_first(), key=lambda key: -self.reached[key].trust)
-
     def nearest_first(self) -> list[int]:
         def order(key: int) -> tuple[int, float, str, int, str]:
             entity, reach = self._graph.entity(key), self.reached[key]
@@ -144,10 +141,9 @@ def is_test(entity: Entity) -> bool:
     return is_test_file(entity.file_path) or is_inline_test(entity)
 
 
-def tests_among(graph: Graph, keys: Iterable[int]) -> tuple[list[int], list[str]]:
+def tests_among(graph: Graph, keys: Sequence[int]) -> tuple[list[int], list[str]]:
     """The tests and the test files, in the order of `keys`. A file stands for tests that have no name."""
     files: dict[str, list[int]] = {}
-    keys = list(keys)
     for key in keys:
         entity = graph.entity(key)
         if is_test_file(entity.file_path) or is_inline_test(entity):

@@ -16,7 +16,7 @@ from waybook.model import Score
 from waybook.operations import unasked
 from waybook.operations.base import Operations, Query
 from waybook.operations.declaration import operation
-from waybook.operations.parameters import Depth, Limit, MinConfidence, Namespace, Repo
+from waybook.operations.parameters import Depth, Limit, MinConfidence, Namespace, Repo, listed
 from waybook.operations.render import changes as render
 from waybook.operations.results import Affected, Changed, Impact
 
@@ -40,7 +40,7 @@ class Changes(Operations):
         repo: Repo = None,
     ) -> Impact:
         """What a change can break, and the test files to run. Deleted and renamed functions count."""
-        names = [ids] if isinstance(ids, str) else ids or []
+        names = listed(ids)
         if bool(names) == (diff is not None):
             raise Invalid("Give either `ids` (names) or `diff` (a git revision, such as HEAD).")
 
@@ -53,23 +53,25 @@ class Changes(Operations):
                 spread.run(with_members(graph, keys))
             else:
                 changed, other_files = _follow_diff(query, diff, spread)
-            affected = [key for key in spread.nearest_first() if 0 < spread.reached[key].depth <= depth]
-            tests, test_files = impact.tests_among(graph, spread.surest_first())
+            order = spread.nearest_first()
+            near = [key for key in order if spread.reached[key].depth <= depth]
+            affected = [key for key in near if spread.reached[key].depth]
+            surest_first = sorted(order, key=lambda key: -spread.reached[key].trust)
+            tests, test_files = impact.tests_among(graph, surest_first)
 
-            def listed(keys: list[int]) -> list[Affected]:
+            def described(keys: list[int]) -> list[Affected]:
                 reached = ((graph.entity(key), spread.reached[key]) for key in keys[:limit])
                 return [
                     Affected(**asdict(e), depth=r.depth, confidence=round(r.trust, 2)) for e, r in reached
                 ]
 
             own = {entity.name for entity in changed if entity.type in ("function", "method")}
-            near = [key for key in spread.nearest_first() if spread.reached[key].depth <= depth]
             touched = [*changed, *map(graph.entity, near[: len(changed) + limit])]
             lessons, aside = self._consult(query, namespace, unasked.lessons(touched)) or ([], [])
             return Impact(
                 changed=changed[:limit],
-                affected=listed(affected),
-                tests=listed(tests),
+                affected=described(affected),
+                tests=described(tests),
                 test_files=test_files,
                 other_files=other_files[:limit],
                 unresolved=len(graph.reader.unresolved_named(own)),
@@ -93,7 +95,7 @@ def _follow_diff(query: Query, revision: str, spread: impact.Spread) -> tuple[li
     changed = [Changed(**asdict(each.entity), change=kinds[each.entity.id]) for each in stored]
     changed += (_deleted(reader.repo.name, each) for each in diff.deleted)
     users = list(_users(graph, diff.uses))
-    present = {each.key for each in reader.entities(key for key, _ in users)}
+    present = reader.present(key for key, _ in users)
     spread.run((each.key for each in stored), (user for user in users if user[0] in present))
     return sorted(changed, key=lambda each: (each.file_path, each.line_start, each.id)), diff.other_files
 

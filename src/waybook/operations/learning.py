@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Final
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 from msgspec.structs import asdict, replace
@@ -33,8 +33,6 @@ from waybook.store.records import EDGE, MAX_CONTENT, Entry, LessonKind
 
 if TYPE_CHECKING:
     from waybook.memory.standing import Setting
-
-_MAX_SET_ASIDE: Final = 10
 
 
 class Learning(Operations):
@@ -141,7 +139,7 @@ class Learning(Operations):
                 keys = shelf.of_type("lesson")[::-1]
             judge.prepare(keys)
             stale = dict.fromkeys(key for key in keys if judge.reason(key, "lesson"))
-            valid, most_stale = [key for key in keys if key not in stale], max(limit, _MAX_SET_ASIDE)
+            valid, most_stale = [key for key in keys if key not in stale], max(limit, recalling.MAX_SET_ASIDE)
             return Lessons(
                 lessons=[recalling.lesson(judge, key, shelf.entry(key)) for key in valid[:limit]],
                 set_aside=recalling.set_aside(desk, judge, list(stale)[:most_stale]),

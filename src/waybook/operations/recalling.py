@@ -20,6 +20,7 @@ from waybook.operations.results import Contradiction, Lesson, SetAside
 from waybook.store import live_schema
 from waybook.store.records import CODE, EDGE, SUPERSEDES, Anchor, Entry
 
+MAX_SET_ASIDE: Final = 10
 _MATCHING_LESSONS: Final = 3
 
 

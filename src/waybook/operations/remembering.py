@@ -5,7 +5,7 @@ Each imports memory's code itself, so that graph queries start fast.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Any, Final
+from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta
 from msgspec.structs import asdict
@@ -48,8 +48,6 @@ from waybook.store.records import (
 if TYPE_CHECKING:
     from waybook.memory.embeddings import Embeddings
     from waybook.memory.writing import Stored
-
-_MAX_SET_ASIDE: Final = 10
 
 
 class Remembering(Learning):
@@ -196,8 +194,8 @@ class Remembering(Learning):
             return Recall(
                 items=items,
                 always_on_rules=[recalling.item(desk, key, entries[key], judge) for key in rules],
-                set_aside=recalling.set_aside(desk, judge, aside[:_MAX_SET_ASIDE]),
-                truncated=more + len(aside[_MAX_SET_ASIDE:]),
+                set_aside=recalling.set_aside(desk, judge, aside[: recalling.MAX_SET_ASIDE]),
+                truncated=more + len(aside[recalling.MAX_SET_ASIDE :]),
                 warning=f"{pending:,} entries have no embedding yet; each recall adds more." * bool(pending),
             )
 

@@ -18,6 +18,7 @@ GRAPH_FILE: Final = "graph.sqlite"
 RELATIONS: Final[tuple[Relation, ...]] = get_args(Relation)
 VIAS: Final[tuple[Via | None, ...]] = (None, *get_args(Via))
 SCORE_SCALE: Final = 100  # scores are stored in hundredths: one byte, and exact
+IN_LIST: Final = "IN (SELECT value FROM json_each(?))"  # one parameter, a JSON list of any length
 _BUSY_SECONDS: Final = 10
 
 # Entities are keyed by a hash of repo and id, so that one file's rows never wait for another's.

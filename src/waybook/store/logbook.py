@@ -8,10 +8,10 @@ from typing import Final
 
 import msgspec
 
+from waybook.store.database import IN_LIST
 from waybook.store.records import Anchor, Trace, Weight
 from waybook.store.shelf import Shelf
 
-_IN_LIST: Final = "IN (SELECT value FROM json_each(?))"
 _TRACE: Final = msgspec.json.Decoder(Trace)
 
 
@@ -44,9 +44,7 @@ class Logbook:
         return sorted(json.loads(self._execute(query, (self._shelf.key,)).fetchone()[0]))
 
     def traces(self, keys: Iterable[int]) -> dict[int, Trace]:
-        rows = self._execute(
-            f"SELECT key, record FROM traces WHERE key {_IN_LIST}", (json.dumps(list(keys)),)
-        )
+        rows = self._execute(f"SELECT key, record FROM traces WHERE key {IN_LIST}", (json.dumps(list(keys)),))
         return {key: _TRACE.decode(record) for key, record in rows}
 
     def put_anchor(self, anchor: Anchor, replace: bool = True) -> bool:
@@ -60,7 +58,7 @@ class Logbook:
         rows = (
             self._execute(query, args)
             if ids is None
-            else self._execute(f"{query} AND id {_IN_LIST}", (*args, json.dumps(list(ids))))
+            else self._execute(f"{query} AND id {IN_LIST}", (*args, json.dumps(list(ids))))
         )
         return [msgspec.json.decode(text, type=Anchor) for (text,) in rows]
 

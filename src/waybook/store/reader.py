@@ -7,14 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Final, Literal, NamedTuple
 
 from waybook.model import DOCUMENT_LANGUAGES, Entity, Relation, Via
-from waybook.store.database import FROM_HISTORY, RELATIONS, SCORE_SCALE, VIAS, Database, Repo, key_of
+from waybook.store.database import FROM_HISTORY, IN_LIST, RELATIONS, SCORE_SCALE, VIAS, Database, Repo, key_of
 
 _ENTITY: Final = (
     "SELECT e.key, e.family, f.path, e.local_id, e.name, e.qualified_name, e.type, f.language, e.line_start, "
     "e.line_end, e.signature, e.description FROM entities e JOIN files f ON f.key = e.file"
 )
 _EDGE: Final = "SELECT source, target, relation, via, score, file, line, other_lines, receiver FROM edges"
-_IN_LIST: Final = "IN (SELECT value FROM json_each(?))"
 # A virtual call counts once, at its static target, however many receivers it has.
 _COUNTED: Final = (
     "SELECT source, target, relation, max(score) AS score FROM edges "
@@ -133,7 +132,7 @@ class Reader:
         return sorted(found, key=lambda s: (s.entity.file_path, s.entity.line_start, s.entity.id))
 
     def entities(self, keys: Iterable[int]) -> list[Stored]:
-        return self._stored(f"e.key {_IN_LIST}", json.dumps(list(keys)))
+        return self._stored(f"e.key {IN_LIST}", json.dumps(list(keys)))
 
     def all_entities(self) -> list[Stored]:
         return self._stored("+e.repo = ?", self.repo.id)
@@ -193,11 +192,11 @@ class Reader:
         return [key for (key,) in rows]
 
     def unresolved_named(self, names: Iterable[str]) -> list[Site]:
-        query = f"SELECT source, name, file, line FROM unresolved WHERE +repo = ? AND name {_IN_LIST}"
+        query = f"SELECT source, name, file, line FROM unresolved WHERE +repo = ? AND name {IN_LIST}"
         return list(map(Site._make, self._execute(query, (self.repo.id, json.dumps(list(names))))))
 
     def unresolved_in(self, sources: Iterable[int]) -> list[Site]:
-        query = f"SELECT source, name, file, line FROM unresolved WHERE source {_IN_LIST}"
+        query = f"SELECT source, name, file, line FROM unresolved WHERE source {IN_LIST}"
         return list(map(Site._make, self._execute(query, (json.dumps(list(sources)),))))
 
     def count(self, table: str) -> int:
@@ -229,7 +228,7 @@ class Reader:
         """Every entity but those of documents."""
         query = (
             "SELECT e.key, name, type, path FROM entities e JOIN files f ON f.key = e.file "
-            f"WHERE f.repo = ? AND language NOT {_IN_LIST}"
+            f"WHERE f.repo = ? AND language NOT {IN_LIST}"
         )
         return map(Place._make, self._execute(query, (self.repo.id, json.dumps(DOCUMENT_LANGUAGES))))
 
@@ -247,7 +246,7 @@ class Reader:
         return self._execute(query, (self.repo.id,)).fetchall()
 
     def present(self, keys: Iterable[int]) -> set[int]:
-        rows = self._execute(f"SELECT key FROM entities WHERE key {_IN_LIST}", (json.dumps(list(keys)),))
+        rows = self._execute(f"SELECT key FROM entities WHERE key {IN_LIST}", (json.dumps(list(keys)),))
         return {key for (key,) in rows}
 
     def near(self, key: int, limit: int) -> list[list[tuple[int, Relation, float]]]:

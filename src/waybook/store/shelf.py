@@ -9,9 +9,9 @@ from typing import Final, NamedTuple
 
 import msgspec
 
+from waybook.store.database import IN_LIST
 from waybook.store.records import Entry, Relation, Schema, Tables
 
-_IN_LIST: Final = "IN (SELECT value FROM json_each(?))"
 _ENTRY: Final = msgspec.json.Decoder(Entry)
 _NO_NAMESPACE: Final = -1
 
@@ -91,7 +91,7 @@ class Shelf:
 
     def entries(self, keys: Iterable[int]) -> dict[int, Entry]:
         rows = self._execute(
-            f"SELECT key, record FROM entries WHERE key {_IN_LIST}", (json.dumps(list(keys)),)
+            f"SELECT key, record FROM entries WHERE key {IN_LIST}", (json.dumps(list(keys)),)
         )
         return {key: _ENTRY.decode(record) for key, record in rows}
 
@@ -194,7 +194,7 @@ class Shelf:
         return [key for (key,) in self._execute(query, (text, limit))] if choices else []
 
     def cards(self, keys: Iterable[int]) -> dict[int, Card]:
-        query = f"SELECT key, type, importance, created_at, terms FROM entries WHERE key {_IN_LIST}"
+        query = f"SELECT key, type, importance, created_at, terms FROM entries WHERE key {IN_LIST}"
         return {row[0]: Card(*row) for row in self._execute(query, (json.dumps(list(keys)),))}
 
     # Relations
@@ -231,8 +231,8 @@ class Shelf:
         """The `supersedes` and `contradicts` relations at these entries, as (source, type, target)."""
         query = (
             "SELECT source, type, target FROM relations INDEXED BY objections "
-            f"WHERE type IN ('supersedes', 'contradicts') AND target {_IN_LIST} UNION "
-            f"SELECT source, type, target FROM relations WHERE type = 'contradicts' AND source {_IN_LIST}"
+            f"WHERE type IN ('supersedes', 'contradicts') AND target {IN_LIST} UNION "
+            f"SELECT source, type, target FROM relations WHERE type = 'contradicts' AND source {IN_LIST}"
         )
         return self._execute(query, (json.dumps(list(keys)),) * 2).fetchall()
 

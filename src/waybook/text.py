@@ -1,10 +1,12 @@
-"""Bytes as people save them, to text with LF line ends."""
+"""Bytes as people save them, to text: contents with LF line ends, and file names."""
 
 from __future__ import annotations
 
 import codecs
+import os
 import re
 from contextlib import suppress
+from pathlib import Path
 from typing import Final
 
 _MARKS: Final = (
@@ -13,6 +15,7 @@ _MARKS: Final = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_NOT_TEXT: Final = re.compile("[\ud800-\udfff]")
 _CODING_LINE: Final = re.compile(rb"(?:.*\n)?[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
 
 
@@ -24,8 +27,28 @@ def _to_text(data: bytes) -> str:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return data.decode(encoding, errors="replace")
+    head = data[:200]
+    for encoding, high, low in (("utf-16-le", head[1::2], head[::2]), ("utf-16-be", head[::2], head[1::2])):
+        if high.count(0) > len(high) * 0.6 and 0 not in low and len(data) % 2 == 0:  # it has no mark
+            return data.decode(encoding, errors="replace")
     declared = _CODING_LINE.match(data[:1000])
     for encoding in (*([declared[1].decode()] if declared else []), "utf-8"):
         with suppress(UnicodeError, LookupError):
             return data.decode(encoding)
     return data.decode("cp1252", errors="replace")
+
+
+def name_as_text(path: str) -> str:
+    """In a name that is not UTF-8, the bytes at fault are written as in a URL: `caf%E9.py`."""
+    if path.isascii() or not _NOT_TEXT.search(path):
+        return path
+    escaped = path.replace("%", "%25")
+    return _NOT_TEXT.sub(lambda found: "".join(f"%{byte:02X}" for byte in os.fsencode(found[0])), escaped)
+
+
+def on_disk(root: Path, path: str) -> Path:
+    """The file that a name from `name_as_text` stands for."""
+    if "%" not in path or os.path.lexists(root / path):
+        return root / path
+    name = os.fsdecode(re.sub(rb"%([0-9A-F]{2})", lambda code: bytes([int(code[1], 16)]), os.fsencode(path)))
+    return root / (name if name_as_text(name) == path else path)

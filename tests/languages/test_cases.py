@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from waybook.indexing import worker
+from waybook.indexing import jobs
 from waybook.languages import is_source, suffix_of
 
 CASES = sorted((Path(__file__).parent / "cases").glob("*/*.txt"))
@@ -88,9 +88,9 @@ def test_damaged_source_never_breaks_the_lowering(case):
     rng = random.Random(case.name)
     for path, text in files_of(case).items():
         for damaged in (mutated(text, rng) for _ in range(12 * is_source(path))):
-            parsed = worker.parse(worker.Parse(suffix_of(path), damaged.encode()))
+            parsed = jobs.parse(jobs.Parse(suffix_of(path), damaged.encode()))
             assert parsed.interface, (parsed.problem, damaged)
-            assert "Slot(" not in repr(worker.interface_from(parsed.interface)), "an interface needs a body"
+            assert "Slot(" not in repr(jobs.interface_from(parsed.interface)), "an interface needs a body"
 
 
 @each_case

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from waybook.indexing import worker
+from waybook.indexing import jobs
 
 GUIDE = """\
 ---
@@ -138,7 +138,7 @@ def test_damaged_documents_are_still_read(suffix, text):
     for _ in range(200):
         pieces = [text[(start := rng.randrange(len(text))) : start + rng.randrange(40)] for _ in range(20)]
         damaged = "".join(pieces[: rng.randrange(20)])
-        assert worker.parse(worker.Parse(suffix, damaged.encode())).problem == "", damaged
+        assert jobs.parse(jobs.Parse(suffix, damaged.encode())).problem == "", damaged
 
 
 def test_a_long_run_of_blank_lines_is_read(project):

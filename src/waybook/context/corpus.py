@@ -19,7 +19,7 @@ from waybook.indexing.discovery import content_digest
 from waybook.memory import terms
 from waybook.store.postings import Postings
 from waybook.store.reader import Outline, Reader
-from waybook.text import decode
+from waybook.text import decode, on_disk
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
@@ -109,7 +109,7 @@ def _blobs(
         stamps.append(stamp := blake2b(maker + digest + keys, digest_size=16).digest())
         if stamp not in known:
             try:
-                data = (root / path).read_bytes()
+                data = on_disk(root, path).read_bytes()
             except OSError:
                 data = b""
             known[stamp] = _postings(decode(data).split("\n"), group)

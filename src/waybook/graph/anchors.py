@@ -16,7 +16,7 @@ from waybook.graph.search import name_parts
 from waybook.languages import package_for, suffix_of
 from waybook.model import Entity
 from waybook.store.records import Anchor
-from waybook.text import decode
+from waybook.text import decode, on_disk
 
 if TYPE_CHECKING:
     from waybook.languages.tokens import Token, Tokens
@@ -53,7 +53,7 @@ class Anchors:
 
     def _read(self, path: str) -> str:
         try:
-            return decode((self._root / path).read_bytes())
+            return decode(on_disk(self._root, path).read_bytes())
         except OSError:
             return ""  # deleted since the graph was checked; the next query sees that
 

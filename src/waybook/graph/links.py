@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from waybook.model import Edge, Entity, Relation, Score, Tier, dispatch_score, tier_of
 from waybook.store.analyses import Analyses
+from waybook.store.database import in_one_file
 from waybook.store.reader import Link, Reader, Stored
 
 Direction = Literal["out", "in", "both"]
@@ -120,9 +121,14 @@ def _merged(links: Iterable[Link]) -> list[Link]:
         kind = (link.source, link.target, link.relation, link.via or "")
         known = best.setdefault(kind, link)
         if known is not link:
-            first, second = sorted((known, link), key=lambda each: (-each.score, each.file, each.line))
+            first, second = sorted((known, link), key=_site_order)
             if first.file == second.file and not second.score <= Score.GUESS < first.score:
                 lines = {str(second.line), *f"{first.other_lines or ''} {second.other_lines or ''}".split()}
                 first = first._replace(other_lines=" ".join(sorted(lines - {str(first.line)})))
             best[kind] = first
     return [best[kind] for kind in sorted(best)]
+
+
+def _site_order(link: Link) -> tuple[float, bool, int, int]:
+    """A site in the source's own file comes before one at its prototype."""
+    return -link.score, not in_one_file(link.source, link.file), link.file, link.line

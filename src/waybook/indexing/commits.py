@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Final, NamedTuple
 
 from waybook.errors import Invalid
-from waybook.indexing import git, history, worker
+from waybook.indexing import git, history, jobs
 from waybook.indexing.revisions import Version, blobs, version_of
 from waybook.languages import is_source, package_for, suffix_of
 
@@ -65,7 +65,7 @@ def _commits(root: Path, records: list[tuple[str, str, str, str]]) -> Iterator[C
         after: dict[str, tuple[str, str]] = {}
         if code and len(changes) <= history.MAX_FILES:
             contents = iter(blobs(root, [blob for old, new, _ in code for blob in (old, new)]))
-            with worker.room_to_work():
+            with jobs.room_to_work():
                 for _, _, path in code:
                     for side in (before, after):
                         data = next(contents)

@@ -1,115 +1,193 @@
-"""Worker processes that take jobs one at a time.
+"""Worker processes. A job that kills one, or takes too long, costs only itself.
 
-They are plain subprocesses. `multiprocessing` would import the caller's main module again on macOS and
-Windows, and `ProcessPoolExecutor` gives up every job when one worker dies.
+They are plain subprocesses, started the same way on every system. `multiprocessing` would import the
+caller's main module again on macOS and Windows, and `ProcessPoolExecutor` gives up every job when one
+worker dies.
 """
 
 from __future__ import annotations
 
+import atexit
+import os
 import subprocess
-import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from queue import SimpleQueue
+from queue import LifoQueue
 from typing import Final, Self, TypeVar
 
-from waybook.indexing import worker
+from waybook.errors import Unavailable
+from waybook.indexing import pipes
 from waybook.indexing.programs import own_program
 
 T = TypeVar("T")
 
 MAX_JOB_SECONDS: Final = 120
-_QUEUED_JOBS: Final = 64  # for each worker, so that one large file does not idle the others
+PROGRAM: Final = "waybook.indexing.worker"
+_BATCH_JOBS: Final = 24
+_BATCH_BYTES: Final = 60_000
+_QUEUED_BATCHES: Final = 8  # for each worker, so that one large file does not idle the others
+_TICK_SECONDS: Final = 1.0
 
 
 class _Worker:
-    def __init__(self) -> None:
-        self.busy_since: float | None = None
+    """`setup` is the first job of each of its processes."""
+
+    def __init__(self, setup: object = None) -> None:
+        self.ticks: int | None = (
+            None  # how long its job has run; counted, so that a sleeping laptop adds none
+        )
+        self.is_closed = False
+        self._setup = setup
+        self._is_set_up = False
         self._process: subprocess.Popen[bytes] | None = None
 
-    def run(self, job: object) -> bytes | None:
-        """The encoded result, or None if the process died. The next job then gets a new one."""
+    def start(self) -> subprocess.Popen[bytes]:
         if self._process is None:
-            command, environment = own_program(worker.__name__)
-            pipe = subprocess.PIPE
-            self._process = subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe)
-        process, self.busy_since = self._process, time.monotonic()
+            command, environment = own_program(PROGRAM)
+            pipe, elsewhere = (
+                subprocess.PIPE,
+                os.path.abspath(os.sep),
+            )  # Windows cannot delete a folder in use
+            self._process = subprocess.Popen(
+                command, cwd=elsewhere, env=environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+            )
+            self._is_set_up = False
+        return self._process
+
+    def run(self, jobs: Sequence[object]) -> list[bytes | None]:
+        """Each job's encoded result. None if it timed out, or if two processes in turn died of it."""
+        results: list[bytes | None] = []
+        suspect = -1
+        while len(results) < len(jobs) and not self.is_closed:
+            try:
+                self._ask(jobs[len(results) :], results)
+            except (EOFError, OSError) as error:
+                is_final = suspect == len(results) or (self.ticks or 0) * _TICK_SECONDS > MAX_JOB_SECONDS
+                suspect = len(results)
+                if is_final and not self._is_set_up:
+                    raise Unavailable(
+                        "A worker process died before its first file, perhaps for lack of memory. The graph "
+                        "is as it was. Try `waybook index --workers 1`, or exclude some folders."
+                    ) from error
+                results += [None] * is_final
+                self.stop()
+            finally:
+                self.ticks = None
+        return results
+
+    def _ask(self, jobs: Sequence[object], results: list[bytes | None]) -> None:
+        process = self.start()
         assert process.stdin is not None and process.stdout is not None
-        try:
-            worker.send(process.stdin, job)
-            return worker.receive(process.stdout)
-        except (EOFError, OSError):
-            self.close()
-            return None
-        finally:
-            self.busy_since = None
+        if self.is_closed:
+            return
+        if not self._is_set_up:
+            pipes.send(process.stdin, [self._setup])
+            pipes.receive(process.stdout)
+            self._is_set_up = True
+        self.ticks = 0
+        pipes.send(process.stdin, jobs)
+        for _ in jobs:
+            results.append(pipes.receive(process.stdout))
+            self.ticks = 0
 
     def kill(self) -> None:
         if process := self._process:
             process.kill()
 
-    def close(self) -> None:
+    def stop(self) -> None:
         process, self._process = self._process, None
         if process is not None:
             with suppress(OSError), process:
                 process.kill()
 
 
-class Pool:
-    """Each process starts when it gets its first job."""
+# Starting a parser takes longer than most updates, so one waits a while for the next. By process id,
+# since a forked child must not share its parent's.
+_spare: dict[int, _Worker] = {}
 
-    def __init__(self, size: int) -> None:
-        self._workers = [_Worker() for _ in range(size)]
+
+@atexit.register
+def _stop_spare() -> None:
+    if spare := _spare.pop(os.getpid(), None):
+        spare.stop()
+
+
+def start_spare() -> None:
+    """Have a parser start up while this process does the same."""
+    _spare.setdefault(os.getpid(), _Worker()).start()
+
+
+class Pool:
+    """Parsers; or with `setup`, linkers. Each process starts when it gets its first job."""
+
+    def __init__(self, size: int, setup: object = None) -> None:
+        first = _spare.pop(os.getpid(), None) if setup is None else None
+        self._workers = [first or _Worker(setup), *(_Worker(setup) for _ in range(size - 1))]
         self._threads = ThreadPoolExecutor(size)
-        self._closed = False
+        self._may_spare = setup is None
+        self._batches = 0
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self._closed = True
+    def __exit__(self, failure: object, *exception: object) -> None:
+        workers = self._workers
+        # After much work a parser is large, and its memory is wanted for linking.
+        if self._may_spare and failure is None and self._batches <= _QUEUED_BATCHES:
+            workers = workers[_spare.setdefault(os.getpid(), workers[0]) is workers[0] :]
         self._threads.shutdown(wait=False, cancel_futures=True)
-        for each in self._workers:
+        for each in workers:
+            each.is_closed = True
             each.kill()
         self._threads.shutdown()
-        for each in self._workers:
-            each.close()
+        for each in workers:
+            each.stop()
 
-    def shrink(self, size: int) -> None:
-        while len(self._workers) > size:
-            self._workers.pop().close()
-
-    def tell_all(self, job: object) -> bool:
-        """Give every worker the same job; False if one of them died."""
-        return None not in self._threads.map(lambda each: each.run(job), self._workers)
-
-    def run(self, jobs: Iterable[tuple[T, object]]) -> Iterator[tuple[T, bytes | None]]:
-        """Each job's label and result, in order. Jobs are taken as needed, so few are in memory."""
-        idle: SimpleQueue[_Worker] = SimpleQueue()
-        for each in self._workers:
+    def run(self, jobs: Iterable[tuple[T, object, int]]) -> Iterator[tuple[T, bytes | None]]:
+        """Takes each job with its label and size, as needed, and gives the labels and results in order."""
+        idle: LifoQueue[_Worker] = LifoQueue()
+        for each in reversed(self._workers):
             idle.put(each)
 
-        def run(label: T, job: object) -> tuple[T, bytes | None]:
+        def run(batch: list[tuple[T, object]]) -> list[tuple[T, bytes | None]]:
             chosen = idle.get()
             try:
-                return label, None if self._closed else chosen.run(job)
+                results = chosen.run([job for _, job in batch])
+                return [(label, result) for (label, _), result in zip(batch, results, strict=True)]
             finally:
                 idle.put(chosen)
 
-        pending: deque[Future[tuple[T, bytes | None]]] = deque()
-        for label, job in jobs:
-            pending.append(self._threads.submit(run, label, job))
-            while pending and (pending[0].done() or len(pending) > _QUEUED_JOBS * len(self._workers)):
-                yield self._await(pending.popleft())
+        pending: deque[Future[list[tuple[T, bytes | None]]]] = deque()
+        for batch in _batched(jobs):
+            self._batches += 1
+            pending.append(self._threads.submit(run, batch))
+            while pending and (pending[0].done() or len(pending) > _QUEUED_BATCHES * len(self._workers)):
+                yield from self._await(pending.popleft())
         while pending:
-            yield self._await(pending.popleft())
+            yield from self._await(pending.popleft())
 
     def _await(self, future: Future[T]) -> T:
         while True:
             with suppress(TimeoutError):
-                return future.result(timeout=1)
+                return future.result(timeout=_TICK_SECONDS)
             for each in self._workers:
-                if (since := each.busy_since) and time.monotonic() - since > MAX_JOB_SECONDS:
-                    each.kill()
+                if (ticks := each.ticks) is not None:
+                    each.ticks = ticks + 1
+                    if (ticks + 1) * _TICK_SECONDS > MAX_JOB_SECONDS:
+                        each.kill()
+
+
+def _batched(jobs: Iterable[tuple[T, object, int]]) -> Iterator[list[tuple[T, object]]]:
+    """Neighbouring files go to one worker, which has then already looked up most of what they need."""
+    batch: list[tuple[T, object]] = []
+    total = 0
+    for label, job, size in jobs:
+        batch.append((label, job))
+        total += size
+        if total > _BATCH_BYTES or len(batch) == _BATCH_JOBS:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch

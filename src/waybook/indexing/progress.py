@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
@@ -41,8 +42,11 @@ def indexing(folder: Path, wait_seconds: float, report: Report | None) -> Iterat
                 note.write_text(f"{stage} {done} of {total} files")
 
     deadline = time.monotonic() + wait_seconds
+    with suppress(OSError):
+        if (folder / "lock").stat().st_size:  # it is always empty, unless something else wrote to it
+            os.truncate(folder / "lock", 0)
     with closing(
-        sqlite3.connect(folder / "lock", timeout=min(wait_seconds, 0.2), isolation_level=None)
+        sqlite3.connect(folder / "lock", timeout=min(wait_seconds, 0.05), isolation_level=None)
     ) as lock:
         while not _acquire(lock):
             if time.monotonic() >= deadline:
@@ -59,6 +63,7 @@ def indexing(folder: Path, wait_seconds: float, report: Report | None) -> Iterat
 
 def _acquire(lock: sqlite3.Connection) -> bool:
     try:
+        lock.execute("PRAGMA journal_mode = MEMORY")  # so that a full disk does not keep it from being taken
         lock.execute("BEGIN IMMEDIATE")
     except sqlite3.OperationalError as error:
         if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
@@ -69,5 +74,5 @@ def _acquire(lock: sqlite3.Connection) -> bool:
 
 def of_other_process(folder: Path) -> str:
     with suppress(OSError):
-        return (folder / "progress").read_text() or "starting"
+        return (folder / "progress").read_text(errors="replace") or "starting"
     return "starting"

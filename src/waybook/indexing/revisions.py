@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Final, NamedTuple
 
 from waybook.errors import Invalid, TooLarge
-from waybook.indexing import git, worker
+from waybook.indexing import git, jobs
 from waybook.languages import is_source, language_for, suffix_of
 from waybook.resolve import reads
 from waybook.resolve.rows import EdgeKey, EntityRow
@@ -69,7 +69,7 @@ def compare(root: Path, revision: str, reader: Reader) -> Diff:
         )
     diff = Diff([], [], [], [], sorted(set(changed) - set(paths)))
     shrunk: dict[str, Version] = {}
-    with worker.room_to_work():
+    with jobs.room_to_work():
         for path, *sides in zip(paths, _contents(root, old, paths), _contents(root, new, paths), strict=True):
             if sides[0] == sides[1]:
                 continue
@@ -142,10 +142,10 @@ def blobs(root: Path, names: Sequence[str]) -> list[bytes | None]:
 
 
 def version_of(path: str, data: bytes | None) -> Version:
-    parsed = worker.parse(worker.Parse(suffix_of(path), data)) if data is not None else None
+    parsed = jobs.parse(jobs.Parse(suffix_of(path), data)) if data is not None else None
     if data is None or parsed is None or not parsed.interface:
         return _ABSENT
-    rows = worker.entities_in(path, parsed)
+    rows = jobs.entities_in(path, parsed)
     lines = decode(data).split("\n")
     owners: list[list[EntityRow]] = [[] for _ in lines]
     for row in sorted(rows, key=lambda row: row.line_start - row.line_end):  # the outer ones first
@@ -173,20 +173,18 @@ def _uses(
 
     def unit(path: str, interface: bytes | None) -> Unit | None:
         rules = language_for(suffix_of(path)).RULES
-        return Unit(path, worker.interface_from(interface), rules) if interface else None
+        return Unit(path, jobs.interface_from(interface), rules) if interface else None
 
     touched = reads.touched_by_listing(indexed.keys(), indexed.keys() | shrunk.keys())
     for path, version in shrunk.items():
         touched |= reads.touched_by_edit(unit(path, version.parsed.interface), unit(path, indexed.get(path)))
     interfaces = {**indexed, **{path: version.parsed.interface for path, version in shrunk.items()}}
     known = list({*reader.listed_paths(), *shrunk})
-    linker = worker.Linker(worker.Load(os.fsencode(root), reader.repo.id, known, sorted(interfaces.items())))
+    linker = jobs.Linker(jobs.Load(os.fsencode(root), reader.repo.id, known, sorted(interfaces.items())))
     uses = []
     for path in sorted({*reader.readers_of(touched), *shrunk}):
         linked, _ = linker.linked(
-            worker.Link(path, shrunk[path].parsed.body if path in shrunk else reader.body(path))
+            jobs.Link(path, shrunk[path].parsed.body if path in shrunk else reader.body(path))
         )
-        uses += [
-            Use(key, sites.score) for key, sites in linked.edges.items() if {key.source, key.target} & gone
-        ]
+        uses += [Use(key, score) for key, (score, _) in linked.edges.items() if not gone.isdisjoint(key[:2])]
     return uses

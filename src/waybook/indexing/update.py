@@ -5,40 +5,39 @@ from __future__ import annotations
 import os
 import time
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Final
 
 from msgspec import msgpack
 
-from waybook.errors import Unavailable
-from waybook.indexing import history, worker
+from waybook.indexing import history, jobs
 from waybook.indexing.discovery import SKIPPED, Listing, content_digest
+from waybook.indexing.jobs import Link, Linker, LinkResult, Load, Parse
 from waybook.indexing.pool import MAX_JOB_SECONDS, Pool
 from waybook.indexing.progress import Changes, Report
-from waybook.indexing.worker import Link, Linker, LinkResult, Load, Parse
 from waybook.languages import is_source, language_for, suffix_of
 from waybook.resolve import reads
 from waybook.resolve.symbols import Unit
 from waybook.store.rows import Parsed
 from waybook.store.writer import FileRow, Writer
+from waybook.text import on_disk
 
 _MAX_DEFAULT_WORKERS: Final = 8
-_MAX_LINKERS: Final = 2  # each holds every interface: about 300 MB for half a million lines
-_IN_PROCESS_BYTES: Final = 150_000  # less than this is parsed before a worker would have started
+_MAX_LINKERS: Final = 2  # each holds every interface: about 200 MB for half a million lines
 _IN_PROCESS_LINKS: Final = 150
 # A file written within one tick of the file system's clock may be written again with the same stamp.
 _FINE_TICK_NS: Final = 20_000_000
 _COARSE_TICK_NS: Final = 2_000_000_000
 _CRASHED: Final = Parsed("", f"{SKIPPED}its parser crashed, or ran for over {MAX_JOB_SECONDS} s")
+_LINKER_CRASHED: Final = f"{jobs.NO_CALLS}its linker crashed, or ran for over {MAX_JOB_SECONDS} s"
 
 
 class Update:
     def __init__(self, root: Path, workers: int | None, writer: Writer, report: Report) -> None:
         self._root = root
-        self._workers = workers or min(os.cpu_count() or 1, _MAX_DEFAULT_WORKERS)
-        self._pool = Pool(self._workers)
+        self._workers = workers or min(_cores(), _MAX_DEFAULT_WORKERS)
         self._writer = writer
         self._report = report
         self._before = writer.files()
@@ -49,7 +48,7 @@ class Update:
         before, after, writer, stamps = self._before, self._after, self._writer, listing.stamps
         after |= {path: row for path, row in before.items() if stamps.get(path) == row.stamp}
         changed = sorted(stamps.keys() - after.keys())
-        with worker.room_to_work(), self._pool:
+        with jobs.room_to_work():
             self._read(changed, stamps)
             writer.remove_files(before.keys() - after.keys())
             writer.put_files((path, after[path]) for path in changed)
@@ -58,8 +57,11 @@ class Update:
             }
             touched = reads.touched_by_listing(_listed(before), _listed(after))
             touched |= {reads.file(path) for path in changed if not is_source(path)}
+            touched |= {reads.ROOT_NAME} if writer.folder_renamed else set()
             linked = self._link(edited, touched)
-        writer.forget_contents({digest for path in edited if (digest := _digest(before, path))})
+        if before and edited:
+            writer.retire_contents(digest for path in sorted(edited) if (digest := _digest(before, path)))
+        writer.put_listed(listing.digest_of({path: row.stamp for path, row in after.items()}))
         if writer.head_moved or _indexed(before) != _indexed(after):
             self._relate_by_history(listing.head)
         if edited or linked or writer.head_moved:
@@ -81,7 +83,7 @@ class Update:
         known = self._writer.known_contents()
         waiting: dict[bytes, list[tuple[str, str]]] = defaultdict(list)
 
-        def jobs() -> Iterator[tuple[bytes, Parse]]:
+        def unknown() -> Iterator[tuple[bytes, Parse, int]]:
             for path in paths:
                 stamp, data = self._content(path, stamps[path])
                 if isinstance(data, str):
@@ -93,44 +95,34 @@ class Update:
                     continue
                 waiting[digest].append((path, stamp))
                 if len(waiting[digest]) == 1:
-                    yield digest, Parse(suffix_of(path), data)
+                    yield digest, Parse(suffix_of(path), data), len(data)
 
         unchanged = len(self._after)
-        for digest, parsed in self._parse(jobs()):
-            if parsed.interface:
-                self._writer.put_parsed(digest, parsed)
-                known[digest] = parsed.language, parsed.problem
-            for path, stamp in waiting.pop(digest):
-                self._after[path] = FileRow(stamp, digest if parsed.interface else None, *parsed[:2])
-                self._parsed += 1
-            self._report("parsing", len(self._after) - unchanged, len(paths))
-
-    def _parse(self, jobs: Iterator[tuple[bytes, Parse]]) -> Iterator[tuple[bytes, Parsed]]:
-        first, size = [], 0
-        while size <= _IN_PROCESS_BYTES and (job := next(jobs, None)):
-            first.append(job)
-            size += len(job[1].data)
-        if size <= _IN_PROCESS_BYTES:
-            return ((digest, worker.parse(job)) for digest, job in first)
-        results = self._pool.run(chain(first, jobs))
-        return (
-            (digest, msgpack.decode(result, type=Parsed) if result else _CRASHED)
-            for digest, result in results
-        )
+        with Pool(self._workers) as pool:
+            for digest, result in pool.run(unknown()):
+                parsed = msgpack.decode(result, type=Parsed) if result else _CRASHED
+                if parsed.interface:
+                    self._writer.put_parsed(digest, parsed)
+                    known[digest] = parsed.language, parsed.problem
+                for path, stamp in waiting.pop(digest):
+                    self._after[path] = FileRow(stamp, digest if parsed.interface else None, *parsed[:2])
+                    self._parsed += 1
+                self._report("parsing", len(self._after) - unchanged, len(paths))
 
     def _content(self, path: str, stamp: str) -> tuple[str, bytes | str]:
         """The stamp to keep for a file, and its bytes or the reason why there are none to parse."""
         if stamp.startswith(SKIPPED):
             return stamp, stamp
-        changed_at, modified_at, _ = map(int, stamp.split())
+        changed_at, modified_at, *_ = map(int, stamp.split())
         tick = _FINE_TICK_NS if changed_at % 1_000_000 else _COARSE_TICK_NS
         if any(0 <= time.time_ns() - moment < tick for moment in (changed_at, modified_at)):
             stamp = ""  # so that the next run looks again
         if not is_source(path):
             return stamp, ""
         try:
-            return stamp, (self._root / path).read_bytes()
+            return stamp, on_disk(self._root, path).read_bytes()
         except OSError as error:
+            stamp = stamp if isinstance(error, PermissionError) and os.name != "nt" else ""  # it may pass
             return stamp, f"{SKIPPED}cannot be read ({error.strerror})"
 
     def _link(self, edited: set[str], touched: set[str]) -> int:
@@ -142,42 +134,44 @@ class Update:
             if pending:
                 writer.unlink(pending)
         paths = sorted(path for path in pending if _digest(after, path))
-        for done, (path, (rows, problem)) in enumerate(self._linked(paths) if paths else (), start=1):
-            writer.put_rows(rows)
-            if problem:
-                writer.put_files([(path, after[path]._replace(problem=problem))])
-            self._report("linking", done, len(paths))
+        with closing(self._linked(paths)) as results:
+            for done, (path, (rows, problem)) in enumerate(results, start=1):
+                writer.put_rows(rows)
+                if problem or after[path].problem.startswith(jobs.NO_CALLS):
+                    own = self._writer.known_contents()[after[path].digest or b""][1]
+                    writer.put_files([(path, after[path]._replace(problem=problem or own))])
+                self._report("linking", done, len(paths))
+        writer.flush()
         return len(paths)
 
-    def _linked(self, paths: list[str]) -> Iterator[tuple[str, LinkResult]]:
-        writer, after = self._writer, self._after
-        interfaces = [
-            (path, writer.interface(row.digest)) for path, row in sorted(after.items()) if row.digest
-        ]
-        load = Load(os.fsencode(self._root), writer.repo, list(_listed(after)), interfaces)
-        jobs = ((path, Link(path, writer.body(after[path].digest or b""))) for path in paths)
-        if len(paths) <= _IN_PROCESS_LINKS or self._workers == 1:
-            self._pool.shrink(0)
-            linker = Linker(load)
-            yield from ((path, linker.link(job)) for path, job in jobs)
+    def _linked(self, paths: list[str]) -> Generator[tuple[str, LinkResult], None, None]:
+        if not paths:
             return
-        self._pool.shrink(_MAX_LINKERS)
-        results = self._pool.run(jobs) if self._pool.tell_all(load) else [(paths[0], None)]
-        for path, result in results:
-            if result is None:
-                raise Unavailable(
-                    f"A worker died while linking {path}, perhaps for lack of memory. "
-                    "The graph is as it was. "
-                    "Try `waybook index --workers 1`, or exclude that file."
-                )
-            yield path, msgpack.decode(result, type=LinkResult)
+        writer, after = self._writer, self._after
+        load = Load(os.fsencode(self._root), writer.repo, list(_listed(after)), writer.interfaces())
+        wanted = (Link(path, writer.body(after[path].digest or b"")) for path in paths)
+        if len(paths) <= _IN_PROCESS_LINKS:
+            linker = Linker(load)
+            yield from ((job.path, linker.link(job)) for job in wanted)
+            return
+        with Pool(min(self._workers, _MAX_LINKERS), load) as pool:
+            for job, result in pool.run((job, job, len(job.body)) for job in wanted):
+                if result is None:
+                    interface = writer.interface(after[job.path].digest or b"")
+                    yield job.path, (jobs.entities_only(writer.repo, job, interface), _LINKER_CRASHED)
+                else:
+                    yield job.path, msgpack.decode(result, type=LinkResult)
 
     def _unit(self, files: dict[str, FileRow], path: str) -> Unit | None:
         digest = _digest(files, path)
         if digest is None:
             return None
-        interface = worker.interface_from(self._writer.interface(digest))
+        interface = jobs.interface_from(self._writer.interface(digest))
         return Unit(path, interface, language_for(suffix_of(path)).RULES)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _digest(files: dict[str, FileRow], path: str) -> bytes | None:

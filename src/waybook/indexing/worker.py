@@ -1,4 +1,4 @@
-"""Parsing and linking single files. Run as a program, it does the jobs on its input until that closes."""
+"""The worker program: it does the jobs on its input until that closes."""
 
 from __future__ import annotations
 
@@ -6,149 +6,53 @@ import gc
 import os
 import signal
 import sys
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+import threading
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import IO, Final
 
-from msgspec import Struct, msgpack
+from msgspec import msgpack
 
-from waybook.languages import language_for, suffix_of
-from waybook.resolve.evaluator import Evaluator
-from waybook.resolve.facts import Body, Interface
-from waybook.resolve.link import link, plain_entities
-from waybook.resolve.program import Program
-from waybook.resolve.rows import EntityRow, Linked
-from waybook.resolve.symbols import Unit
-from waybook.store.rows import FileRows, Keys, Parsed, encode
-from waybook.text import decode
+from waybook.indexing import pipes
+from waybook.indexing.jobs import Link, Linker, Load, Parse, parse
 
-_RECURSION_LIMIT: Final = 12_000  # about 3,000 levels of nesting in the source
-_MINIFIED_BYTES: Final = 20_000
-_MINIFIED_LINE: Final = 1_000  # mean bytes a line
-_INTERFACE: Final = msgpack.Decoder(Interface)
-_BODY: Final = msgpack.Decoder(Body)
+_RECURSION_LIMIT: Final = 150_000  # 10,000 levels of nesting in the source, in any language
+_STACK_BYTES: Final = 250 * 2**20  # only reserved; Windows takes less than 256 MB
+_IDLE_SECONDS: Final = 30
 
 
-class Parse(Struct, array_like=True, tag=True):
-    suffix: str
-    data: bytes
-
-
-class Load(Struct, array_like=True, tag=True):
-    """What linking needs of the whole repository: every path, and each source file's interface, sorted."""
-
-    root: bytes
-    repo: int
-    paths: list[str]
-    interfaces: list[tuple[str, bytes]]
-
-
-class Link(Struct, array_like=True, tag=True):
-    path: str
-    body: bytes
-
-
-LinkResult = tuple[FileRows, str]  # and what went wrong, if anything
-
-
-@contextmanager
-def room_to_work() -> Iterator[None]:
-    """Deep trees need a deep stack, and collecting millions of live records would only waste time."""
-    limit, collecting = sys.getrecursionlimit(), gc.isenabled()
-    sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
-    gc.disable()
+def _work(batches: SimpleQueue[bytes], results: IO[bytes]) -> None:
+    decoder = msgpack.Decoder(list[Parse | Load | Link | None])
+    linker: Linker | None = None
     try:
-        yield
+        with suppress(Empty):
+            while True:
+                for job in decoder.decode(batches.get(timeout=None if linker else _IDLE_SECONDS)):
+                    if type(job) is Parse:
+                        pipes.send(results, parse(job))
+                        gc.collect(0)  # a lowering's cycles would keep its whole tree
+                    elif type(job) is Link and linker is not None:
+                        pipes.send(results, linker.link(job))
+                    else:
+                        linker = Linker(job) if type(job) is Load else None
+                        pipes.send(results, None)
     finally:
-        sys.setrecursionlimit(limit)
-        if collecting:
-            gc.enable()
+        os._exit(0)  # the parent sees the pipe close; freeing what was built is no use
 
 
-def parse(job: Parse) -> Parsed:
-    source = decode(job.data).encode(errors="replace")
-    if source.count(b"\0", 0, 8000) > 8 or source.startswith(b"<?xml"):
-        return Parsed("", "skipped: not source code")
-    is_dense = len(source) > max(_MINIFIED_BYTES, _MINIFIED_LINE * (source.count(b"\n") + 1))
-    if is_dense and job.suffix.endswith("js"):  # in other languages, long lines are data beside real code
-        return Parsed("", "skipped: minified")
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then closes the pipe
+    sys.setrecursionlimit(_RECURSION_LIMIT)
+    gc.disable()
+    threading.stack_size(_STACK_BYTES)
+    batches: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_work, args=(batches, sys.stdout.buffer)).start()
     try:
-        facts = language_for(job.suffix).lower(source.replace(b"\0", b" "), job.suffix)
-        interface, body = (zlib.compress(msgpack.encode(part), 1) for part in (facts.interface, facts.body))
-    except RecursionError:
-        return Parsed("", "skipped: nested too deeply")
-    except Exception as error:  # a fault of ours on one odd file must not cost the others
-        return Parsed("", f"skipped: waybook failed on it ({error!r})")
-    return Parsed(facts.interface.language, facts.problem, interface, body)
-
-
-def interface_from(encoded: bytes) -> Interface:
-    return _INTERFACE.decode(zlib.decompress(encoded))
-
-
-def entities_in(path: str, parsed: Parsed) -> list[EntityRow]:
-    unit = Unit(path, interface_from(parsed.interface), language_for(suffix_of(path)).RULES)
-    return plain_entities(unit, _BODY.decode(zlib.decompress(parsed.body)))
-
-
-class Linker:
-    def __init__(self, job: Load) -> None:
-        self._root = Path(os.fsdecode(job.root))
-        self._keys = Keys(job.repo)
-        self._program = Program(self._root.name, job.paths, self._manifest)
-        for path, interface in job.interfaces:
-            self._program.add(path, interface_from(interface), language_for(suffix_of(path)).RULES)
-        self._evaluator = Evaluator(self._program)
-
-    def _manifest(self, path: str) -> str:
-        try:
-            return decode((self._root / path).read_bytes())
-        except OSError:
-            return ""
-
-    def link(self, job: Link) -> LinkResult:
-        linked, problem = self.linked(job)
-        return encode(self._keys, job.path, linked), problem
-
-    def linked(self, job: Link) -> tuple[Linked, str]:
-        unit, body = self._program.units[job.path], _BODY.decode(zlib.decompress(job.body))
-        try:
-            linked, problem = link(self._evaluator, unit, body), ""
-        except Exception as error:  # as in `parse`
-            linked = Linked()
-            linked.entities, linked.reads = plain_entities(unit, body), self._evaluator.memo.take_reads()
-            problem = f"its calls are missing: waybook failed on it ({error!r})"
-        return linked, problem
-
-
-def send(pipe: IO[bytes], message: object) -> None:
-    data = msgpack.encode(message)
-    pipe.write(len(data).to_bytes(8) + data)
-    pipe.flush()
-
-
-def receive(pipe: IO[bytes]) -> bytes:
-    size = int.from_bytes(pipe.read(8))
-    data = pipe.read(size)
-    if not size or len(data) < size:
-        raise EOFError
-    return data
-
-
-def _serve(jobs: IO[bytes], results: IO[bytes]) -> None:
-    decoder = msgpack.Decoder(Parse | Load | Link)
-    while type(job := decoder.decode(receive(jobs))) is Parse:
-        send(results, parse(job))
-    linker = Linker(job)
-    send(results, None)
-    while True:
-        send(results, linker.link(decoder.decode(receive(jobs))))
+        while True:  # this thread only listens, so that the parent's death ends even a long job
+            batches.put(pipes.receive(sys.stdin.buffer))
+    finally:
+        os._exit(0)
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then closes the pipe
-    with room_to_work(), suppress(EOFError, BrokenPipeError):
-        _serve(sys.stdin.buffer, sys.stdout.buffer)
-    os._exit(0)  # freeing the program, or flushing to a closed pipe, is no use now
+    main()

@@ -5,8 +5,10 @@ from __future__ import annotations
 import math
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+import time
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Final, NamedTuple, TypeVar
 
@@ -14,15 +16,21 @@ from waybook import settings
 from waybook.errors import Invalid, NotFound, Unavailable
 from waybook.indexing import homes, progress
 from waybook.indexing.discovery import Listing
+from waybook.indexing.lister import Lister
 from waybook.indexing.progress import Busy, Changes, Report
 from waybook.languages import is_source
-from waybook.store import database
+from waybook.store import database, seal
 from waybook.store.database import GRAPH_FILE, Database, Repo
 from waybook.store.memory_file import MEMORY_FILE, MemoryFile
+from waybook.text import name_as_text
 
 T = TypeVar("T")
 
 DATA_FOLDER: Final = ".waybook"
+# Most updates take less, and a short wait is better than a stale answer.
+PATIENCE_SECONDS: Final = 2
+_REPAIR_PATIENCE_SECONDS: Final = 10
+_WAITED_SECONDS: Final = 0.02
 _ROOT_MARKS: Final = (
     f"{DATA_FOLDER}/{GRAPH_FILE}",
     settings.SETTINGS_FILE,
@@ -50,7 +58,7 @@ class Workspace:
         self.report: Report | None = None
         self._database: Database | None = None
         self._file_identity = 0
-        self._listed: dict[Path, Iterable[str]] = {}
+        self._listers: dict[Path, Lister] = {}
         self._memory: MemoryFile | None = None
         self._shared = settings.shared_data_dir()
         self.root = start
@@ -94,13 +102,15 @@ class Workspace:
         )
         for folder in (start, *start.parents):
             # A note taken in the home folder must not make all that is below it one repository.
-            has_memory = not _is_too_wide(folder) and os.path.exists(folder / DATA_FOLDER / MEMORY_FILE)
+            has_memory = not is_too_wide(folder) and os.path.exists(folder / DATA_FOLDER / MEMORY_FILE)
             if has_memory or folder in known or any(os.path.exists(folder / mark) for mark in _ROOT_MARKS):
                 self.root, self._is_chosen = folder, True
                 return
 
     def close(self) -> None:
         self._close_graph()
+        while self._listers:
+            self._listers.popitem()[1].close()
         if self._memory is not None:
             self._memory.close()
 
@@ -130,7 +140,7 @@ class Workspace:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, OSError) as error:
+        except (sqlite3.Error, zlib.error, OSError) as error:
             if isinstance(error, BrokenPipeError):
                 raise
             raise Unavailable(
@@ -141,20 +151,34 @@ class Workspace:
     def _repairing(self, action: Callable[[], T]) -> T:
         """The graph is only a cache: a damaged one is thrown away, and the action tried again."""
         with self._explained():
+            if seal.is_broken(self.data_dir / GRAPH_FILE):
+                self._discard(seal.is_broken)  # unless an indexer had only just lifted it
             try:
                 return action()
-            except sqlite3.Error as error:
-                if not database.is_damage(error):
+            except (sqlite3.Error, zlib.error) as error:
+                if isinstance(error, sqlite3.Error) and not database.is_damage(error):
                     raise
-            self._close_graph()
-            with progress.indexing(self.data_dir, math.inf, self.report):
-                database.remove(self.data_dir)
+            self._discard(lambda path: path.stat().st_ino == self._file_identity)  # unless another did first
             return action()
 
-    def index(self, name: str | None = None, workers: int | None = None) -> Changes:
-        """Bring the graph up to date, waiting for any other indexer first."""
+    def _discard(self, is_damaged: Callable[[Path], bool]) -> None:
+        path = self.data_dir / GRAPH_FILE
+        with suppress(Busy), progress.indexing(self.data_dir, _REPAIR_PATIENCE_SECONDS, self.report):
+            is_wanted = path.exists() and is_damaged(path)
+            self._close_graph()
+            if is_wanted:
+                database.remove(self.data_dir)
+        self._close_graph()
+
+    def index(self, name: str | None, workers: int | None, ask: Callable[[View], T]) -> tuple[Changes, T]:
+        """Bring the graph up to date, waiting for any other indexer first, and then ask it something."""
         self._is_chosen = True
-        return self._repairing(lambda: self._refresh(self.root, math.inf, name, workers)[1]) or Changes()
+
+        def run() -> tuple[Changes, T]:
+            listing, changes = self._refresh(self.root, math.inf, name, workers)
+            return changes or Changes(), self._ask(self.root, listing, changes, ask)
+
+        return self._repairing(run)
 
     def query(self, name: str | None, ask: Callable[[View], T], patience: float = 0) -> T:
         """Pick up changed files, then answer from one snapshot of the named repository.
@@ -165,14 +189,16 @@ class Workspace:
 
     def _query(self, name: str | None, ask: Callable[[View], T], patience: float) -> T:
         root = self._choose(name)
-        listing, changes = self._refresh(root, patience)
+        return self._ask(root, *self._refresh(root, max(patience, PATIENCE_SECONDS)), ask)
+
+    def _ask(self, root: Path, listing: Listing, changes: Changes | None, ask: Callable[[View], T]) -> T:
         connection = self._open()
         with connection.snapshot():
             repo = self._repo_at(root)
             if repo is None:
                 so_far = progress.of_other_process(self.data_dir)
                 raise Unavailable(f"The first index is still running ({so_far}). Ask again in a moment.")
-            stale = changes is None and connection.stamps(repo) != listing.stamps
+            stale = changes is None and repo.listed != listing.digest
             return ask(View(connection, repo, root, listing, stale))
 
     def _choose(self, name: str | None) -> Path:
@@ -182,7 +208,7 @@ class Workspace:
         if name is None:
             if len(repos) == 1 and not _has_files(self.root):
                 return self._root_of(repos[0])
-            if _is_too_wide(self.root):
+            if is_too_wide(self.root):
                 raise Invalid(
                     f"{self.root} is no repository. Go to one, or run `waybook index` to index it all."
                 )
@@ -202,29 +228,44 @@ class Workspace:
         if not root.is_dir():
             raise Unavailable(f"The repository's folder {root} is gone. Index it again where it is now.")
         chosen = settings.load(root)
-        listing = Listing(root, chosen.exclude, chosen.max_file_mb, self._listed.get(root, ()))
-        self._listed[root] = (
-            listing.stamps.keys() if listing.head else ()
-        )  # without git there is no wait to fill
+        lister = self._listers.setdefault(root, Lister(root))
         connection = self._open()
         with connection.snapshot():
             repo = self._repo_at(root)
-            is_same = repo and name in (None, repo.name) and repo.head == listing.head
-            if repo and is_same and connection.stamps(repo) == listing.stamps:
-                return listing, Changes()
+            listing = lister.listing(chosen, connection.paths(repo) if repo else ())
+        if repo and name in (None, repo.name) and repo.listed == listing.digest:
+            return listing, Changes()
+        asked = time.monotonic()
+        try:
+            with progress.indexing(self.data_dir, wait_seconds, self.report) as report:
+                if time.monotonic() - asked > _WAITED_SECONDS:  # the files may have changed again meanwhile
+                    listing = lister.listing(chosen, listing.stamps)
+                return listing, self._update(root, listing, name, workers or chosen.workers, report)
+        except Busy:
+            return listing, None
+
+    def _update(
+        self, root: Path, listing: Listing, name: str | None, workers: int | None, report: Report
+    ) -> Changes:
+        connection, repo = self._open(), self._repo_at(root)
+        if repo and name in (None, repo.name) and repo.listed == listing.digest:
+            return Changes()
         # Imported late: a query on an unchanged repository needs no parser and no resolver.
+        from waybook.indexing import pool
+
+        pool.start_spare()
         from waybook.indexing.update import Update
         from waybook.store.writer import Writer
 
-        try:
-            with progress.indexing(self.data_dir, wait_seconds, self.report) as report:
-                connection = self._open()
-                with connection.transaction():
-                    stored_root = os.fsencode(root) if root != self.data_dir.parent else b""
-                    writer = Writer(connection, self._name_for(root, name), stored_root, listing.head)
-                    return listing, Update(root, workers or chosen.workers, writer, report).run(listing)
-        except Busy:
-            return listing, None
+        name = self._name_for(root, name)
+        if not (self._shared or connection.repos()):
+            for other in homes.in_other_worktrees(root):
+                if connection.start_from(other / DATA_FOLDER):
+                    break
+        with connection.transaction():
+            stored_root = os.fsencode(root) if root != self.data_dir.parent else b""
+            writer = Writer(connection, name, stored_root, listing.head, name_as_text(root.name))
+            return Update(root, workers, writer, report).run(listing)
 
     def _name_for(self, root: Path, wanted: str | None) -> str:
         own = self._repo_at(root)
@@ -239,7 +280,7 @@ class Workspace:
         return next(name for name in names if name not in taken)
 
 
-def _is_too_wide(folder: Path) -> bool:
+def is_too_wide(folder: Path) -> bool:
     return folder in (Path.home(), Path(folder.anchor))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from functools import cache, lru_cache
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Final, Protocol, cast
@@ -58,12 +58,17 @@ def suffix_of(path: str) -> str:
     return posixpath.splitext(path)[1].lower()
 
 
-@lru_cache(maxsize=2**17)  # every query asks it of every file
 def is_source(path: str) -> bool:
-    suffix = path[path.rfind(".") :].lower()
-    if suffix not in _PACKAGES or not suffix_of(path):
+    dot = path.rfind(".")
+    suffix = path[dot:].lower()
+    if suffix not in _PACKAGES or ((not dot or path[dot - 1] in "./") and not suffix_of(path)):
         return False
     return bool(_SPHINX_TEXT.fullmatch(path)) if suffix == ".txt" else suffix != ".r" or has_r()
+
+
+def is_wanted(path: str) -> bool:
+    """Whether it is a source file or a manifest."""
+    return is_source(path) or path.endswith(MANIFEST_SUFFIXES)
 
 
 @cache

@@ -40,6 +40,11 @@ from waybook.resolve.facts import (
 Locals = dict[str, Expr | None]
 Handler = Callable[[Any, Node], Expr | None]
 
+# For the hottest paths: before Python 3.12, reading an enum's member costs as much as a call.
+CALL: Final = Role.CALL
+TOUCH: Final = Role.TOUCH
+USE: Final = Role.USE
+
 COMMENTS: Final = frozenset({"comment", "line_comment", "block_comment"})
 MAX_SIGNATURE: Final = 240
 MAX_DESCRIPTION: Final = 240
@@ -80,7 +85,11 @@ def last_line_of(node: Node) -> int:
 
 def operands(node: Node | None) -> list[Node]:
     """A node's named children, without comments."""
-    return [child for child in node.named_children if child.type not in COMMENTS] if node else []
+    children = node.named_children if node else []
+    for child in children:
+        if child.is_extra:  # far cheaper to ask than its type
+            return [child for child in children if child.type not in COMMENTS]
+    return children[:]
 
 
 def first_operand(node: Node | None) -> Node | None:
@@ -107,10 +116,11 @@ class Lowering:
         self.owner = 0
         self.locals: Locals = {}
         self.returns: list[Expr | None] = []
+        self._budget = 0
         self._mentioned: dict[tuple[int, Role, Expr], Slot] = {}
 
     def facts(self, language: str, problem: str, includes: Sequence[str] = (), package: str = "") -> Facts:
-        for definition in self.defs:
+        for definition in self.defs if _ENCODED_SLOT in msgpack.encode(self.defs) else ():
             if _ENCODED_SLOT in msgpack.encode(definition):  # far cheaper than walking every expression
                 self._detach(definition)
         interface = Interface(language, self.defs, list(includes), package)
@@ -154,16 +164,19 @@ class Lowering:
         return self.visit(node.child_by_field_name(field))
 
     def text(self, node: Node | None) -> str:
-        return self.source[node.start_byte : node.end_byte].decode(errors="replace") if node else ""
+        return self.source[node.start_byte : node.end_byte].decode("utf-8", "replace") if node else ""
 
     def field_text(self, node: Node, field: str) -> str:
-        return self.text(node.child_by_field_name(field))
+        child = node.child_by_field_name(field)
+        return self.source[child.start_byte : child.end_byte].decode("utf-8", "replace") if child else ""
 
     def heading(self, node: Node, body: Node | None = None) -> str:
         """A definition's text up to its body, on one line."""
         end = min(body.start_byte if body else node.end_byte, node.start_byte + 8 * MAX_SIGNATURE)
         text = self.source[node.start_byte : end].decode(errors="replace")
-        return shorten(_INNER_PADDING.sub("", text), MAX_SIGNATURE).rstrip(" :;{")
+        if "\n" in text or "( " in text or "\t" in text:
+            text = _INNER_PADDING.sub("", text)
+        return shorten(text, MAX_SIGNATURE).rstrip(" :;{")
 
     def comment_above(self, node: Node) -> str:
         """The comments that end on the line before `node`."""
@@ -209,6 +222,8 @@ class Lowering:
         if type(expr) is Typed and type(expr.target) in (Name, Member):
             assert expr.target is not None
             self.mention(Role.TYPE, expr.target, node)
+            if not expr.args:
+                return
         for part in _parts(expr):
             if type(part) not in (Name, Member):
                 self.mention_types(part, node)
@@ -253,27 +268,27 @@ class Lowering:
 
     def inline(self, expr: Expr | None) -> Expr | None:
         """`expr` with no reference to a step, as an interface needs it; what is over budget is unknown."""
-        budget = _INLINE_BUDGET
+        self._budget = _INLINE_BUDGET
+        return expr and self._expanded(expr)
 
-        def expand(expr: Expr | None) -> Expr | None:
-            nonlocal budget
-            while type(expr) is Slot:
-                expr = self.steps[expr.index].expr
-            budget -= 1
-            if expr is None or budget < 0:
-                return None
-            fields = _SUBEXPRESSIONS.get(type(expr))
-            if not fields:
-                return expr
-            changes: dict[str, Any] = {}
-            for field in fields:
-                part = getattr(expr, field)
+    def _expanded(self, expr: Expr | None) -> Expr | None:
+        while type(expr) is Slot:
+            expr = self.steps[expr.index].expr
+        self._budget -= 1
+        if expr is None or self._budget < 0:
+            return None
+        fields = _SUBEXPRESSIONS.get(type(expr))
+        if not fields or (type(expr) is Builtin and not expr.args):
+            return expr
+        changes: dict[str, Any] = {}
+        for field in fields:
+            if part := getattr(expr, field):
                 changes[field] = (
-                    tuple([expand(item) for item in part]) if type(part) is tuple else expand(part)
+                    tuple([self._expanded(p) for p in part]) if type(part) is tuple else self._expanded(part)
                 )
-            return None if type(expr) is Expected and changes["call"] is None else replace(expr, **changes)
-
-        return expand(expr)
+            elif part is None:
+                self._budget -= 1
+        return None if type(expr) is Expected and changes["call"] is None else replace(expr, **changes)
 
 
 _SUBEXPRESSIONS: Final[dict[type, tuple[str, ...]]] = {

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Final
 
 from tree_sitter import Language, Node, Parser, Range
@@ -36,14 +38,19 @@ def errors(node: Node) -> Iterator[Node]:
 
 def parse_spans(language: Language, source: bytes, spans: list[tuple[int, int]]) -> Node:
     """Parse only those stretches of `source`, with every position as it is in the whole."""
-    ranges, row, counted = [], 0, 0
-    for start, end in spans:
-        points = []
-        for offset in (start, end):
-            row, counted = row + source.count(b"\n", counted, offset), offset
-            points.append((row, offset - source.rfind(b"\n", 0, offset) - 1))
-        ranges += [Range(points[0], points[1], start, end)] if start < end else []
+    starts = _line_starts(source)
+
+    def point(offset: int) -> tuple[int, int]:
+        row = bisect_right(starts, offset) - 1
+        return row, offset - starts[row]
+
+    ranges = [Range(point(start), point(end), start, end) for start, end in spans if start < end]
     return Parser(language, included_ranges=ranges).parse(source).root_node
+
+
+@lru_cache(maxsize=1)  # a broken file is parsed in hundreds of pieces
+def _line_starts(source: bytes) -> list[int]:
+    return [0, *(found.end() for found in re.finditer(b"\n", source))]
 
 
 class Statements:

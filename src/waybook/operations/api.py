@@ -20,7 +20,7 @@ from waybook.operations.memories import Imported
 from waybook.operations.page import Page
 from waybook.operations.remembering import Remembering
 from waybook.operations.results import Indexed, Result
-from waybook.operations.survey import Survey
+from waybook.operations.survey import STATUS_LIMIT, Survey
 from waybook.operations.tasks import Tasks
 from waybook.operations.tracing import Tracing
 
@@ -48,9 +48,14 @@ class Waybook(Tracing, Lookup, Changes, Survey, Tasks, Remembering):
             raise Invalid("A repository's name must be printable and not blank.")
         start = time.perf_counter()
         with self._lock:
-            changes = self.workspace.index(repo, workers)
-            status = msgspec.structs.asdict(self.status())
-        return Indexed(**status, **changes._asdict(), seconds=round(time.perf_counter() - start, 2))
+            changes, status = self.workspace.index(
+                repo, workers, lambda view: self._status(view, STATUS_LIMIT)
+            )
+        return Indexed(
+            **msgspec.structs.asdict(status),
+            **changes._asdict(),
+            seconds=round(time.perf_counter() - start, 2),
+        )
 
     def export(self, out: TextIO, format: Format = "jsonl", repo: str | None = None) -> Result:
         """Write the whole graph to `out`."""

@@ -17,7 +17,7 @@ from waybook.operations.declaration import operation
 from waybook.operations.parameters import Limit, Line, MinConfidence, Name, Namespace, OnlyTier, Repo
 from waybook.operations.render import lookup as render
 from waybook.operations.results import Entities, EntityDetail, Explanation, Source
-from waybook.text import decode
+from waybook.text import decode, on_disk
 
 _DEFAULT_LINES: Final = 400
 
@@ -119,7 +119,7 @@ class Lookup(Operations):
 
 def source_lines(query: Query, path: str) -> list[str]:
     try:
-        return decode((query.view.root / path).read_bytes()).removesuffix("\n").split("\n")
+        return decode(on_disk(query.view.root, path).read_bytes()).removesuffix("\n").split("\n")
     except OSError as error:
         raise Unavailable(f"Cannot read {path}: {error.strerror}. Check the file, and ask again.") from error
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Final, Literal, get_args
 
 from msgspec import Meta
 from msgspec.structs import asdict
 
 from waybook.graph import centrality, overview, statistics
 from waybook.graph.links import source_order
+from waybook.indexing.workspace import View
 from waybook.languages import unsupported
 from waybook.model import Score, Tier, tier_of
 from waybook.operations.base import Operations, Query
@@ -18,6 +19,9 @@ from waybook.operations.declaration import operation
 from waybook.operations.parameters import Limit, MinConfidence, Repo
 from waybook.operations.render import survey as render
 from waybook.operations.results import Community, Edges, Overview, Problem, Ranked, Ranking, Stats, Status
+from waybook.store.reader import Reader
+
+STATUS_LIMIT: Final = 200
 
 
 class Survey(Operations):
@@ -117,37 +121,34 @@ class Survey(Operations):
         return self._answer(repo, ask)
 
     @operation("status", render.status)
-    def status(self, limit: Limit = 200, repo: Repo = None) -> Status:
+    def status(self, limit: Limit = STATUS_LIMIT, repo: Repo = None) -> Status:
         """What is indexed, and each file that was skipped or only partly read."""
+        return self._answer(repo, lambda query: self._status(query.view, limit))
 
-        def ask(query: Query) -> Status:
-            reader, view = query.graph.reader, query.view
-            files = reader.file_statuses()
-            languages = Counter(file.language for file in files if file.indexed)
-            problems = [
-                Problem(file_path=f.path, problem=f.problem, indexed=bool(f.indexed))
-                for f in files
-                if f.problem
-            ]
-            problems.sort(key=lambda problem: problem.indexed)
-            code, others = unsupported.tally(view.listing.others)
-            return Status(
-                repo=view.repo.name,
-                root=_printable(view.root),
-                data_dir=_printable(self.workspace.data_dir),
-                indexed_at=view.repo.indexed_at,
-                files=languages.total(),
-                files_by_language=dict(languages.most_common()),
-                unsupported_files=code,
-                other_files=others,
-                notes=[unsupported.R_ADVICE] if "R" in code else [],
-                entities=reader.count("entities"),
-                unresolved_calls=reader.count("unresolved"),
-                problems=problems[:limit],
-                truncated=len(problems[limit:]),
-            )
-
-        return self._answer(repo, ask)
+    def _status(self, view: View, limit: int) -> Status:
+        reader = Reader(view.database, view.repo)
+        files = reader.file_statuses()
+        languages = Counter(file.language for file in files if file.indexed)
+        problems = [
+            Problem(file_path=f.path, problem=f.problem, indexed=bool(f.indexed)) for f in files if f.problem
+        ]
+        problems.sort(key=lambda problem: problem.indexed)
+        code, others = unsupported.tally(view.listing.others)
+        return Status(
+            repo=view.repo.name,
+            root=_printable(view.root),
+            data_dir=_printable(self.workspace.data_dir),
+            indexed_at=view.repo.indexed_at,
+            files=languages.total(),
+            files_by_language=dict(languages.most_common()),
+            unsupported_files=code,
+            other_files=others,
+            notes=[unsupported.R_ADVICE] if "R" in code else [],
+            entities=reader.count("entities"),
+            unresolved_calls=reader.count("unresolved"),
+            problems=problems[:limit],
+            truncated=len(problems[limit:]),
+        )
 
 
 def _printable(path: object) -> str:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from waybook.resolve.facts import CONSTRUCTOR, Flag, Kind, Passing
+from waybook.resolve.facts import CONSTRUCTOR, Flag, Passing
 from waybook.resolve.overloads import Arguments
-from waybook.resolve.symbols import Symbol
+from waybook.resolve.symbols import FUNCTION, Symbol
 from waybook.resolve.values import (
     MAX_NESTING,
     NULL,
@@ -205,7 +205,7 @@ class Calls:
         return instance
 
     def _constructor(self, instance: Instance, scope: Symbol) -> Function | None:
-        if instance.cls.kind is Kind.FUNCTION:
+        if instance.cls.kind is FUNCTION:
             return Function((instance.cls,), instance)
         found = self._evaluator.members.of(replace(instance, const=False), CONSTRUCTOR, scope)
         return replace(found, virtual=None) if type(found) is Function else None

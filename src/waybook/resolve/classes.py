@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from waybook.resolve import reads
 from waybook.resolve.facts import CONSTRUCTOR, EXTRA_BASES, Flag, Kind
 from waybook.resolve.scopes import Symbols
-from waybook.resolve.symbols import CLASSES, Symbol
+from waybook.resolve.symbols import CLASSES, FUNCTION, TYPE_PARAM, Symbol
 from waybook.resolve.values import (
     Bindings,
     Instance,
@@ -165,13 +165,18 @@ class Classes:
     def declared(self, cls: Symbol, name: str) -> Symbols:
         """The members of that name which `cls` itself has, wherever they are written."""
         self._memo.note(reads.member(cls.name, name))
+        if not (
+            name in cls.members or cls.unit.rules.merges_declarations or name in self._program.attached(cls)
+        ):
+            return ()
         found: list[Symbol] = []
         for part in self.parts(cls):
-            if part.kind is not Kind.FUNCTION:
+            if part.kind is not FUNCTION:
                 found += part.members.get(name, ())
         # A nested class may be announced here and defined outside.
-        found = [s for s in found if not (s.kind in CLASSES and s.flags & Flag.PROTOTYPE)]
-        if not found or not cls.unit.rules.shared_scope:
+        if len(found) != 1 or found[0].kind in CLASSES:
+            found = [s for s in found if not (s.kind in CLASSES and s.flags & Flag.PROTOTYPE)]
+        if (not found or not cls.unit.rules.shared_scope) and name in self._program.attached(cls):
             found += self.attached(cls, name)
         return tuple(found)
 
@@ -196,7 +201,7 @@ class Classes:
         for name in dict.fromkeys([*cls.members, *self._program.attached(cls)]):
             if name != CONSTRUCTOR:
                 for symbol in self.declared(cls, name):
-                    if symbol.kind is Kind.FUNCTION and not symbol.flags & Flag.CONSTRUCTOR:
+                    if symbol.kind is FUNCTION and not symbol.flags & Flag.CONSTRUCTOR:
                         yield symbol
 
     def holders(self, cls: Symbol, name: str) -> tuple[tuple[Instance, Symbols], ...]:
@@ -208,9 +213,17 @@ class Classes:
         if name == CONSTRUCTOR and not cls.unit.rules.inherits_constructors:
             ancestors = ancestors[:1]
         found = []
+        self._memo.note(reads.member(cls.name, name))
+        is_plain = name not in (CONSTRUCTOR, EXTRA_BASES) and not cls.unit.rules.merges_declarations
         for ancestor in ancestors:
+            if (
+                is_plain
+                and name not in ancestor.cls.members
+                and name not in self._program.attached(ancestor.cls)
+            ):
+                continue
             symbols = self.declared(ancestor.cls, name)
-            if symbols := tuple(s for s in symbols if s.kind is not Kind.TYPE_PARAM):
+            if symbols and (symbols := tuple([s for s in symbols if s.kind is not TYPE_PARAM])):
                 found.append((ancestor, symbols))
         return tuple(found)
 

@@ -11,13 +11,23 @@ from waybook.resolve import facts
 from waybook.resolve.calls import Calls, Outcome
 from waybook.resolve.classes import Classes
 from waybook.resolve.definitions import Definitions
-from waybook.resolve.facts import Expr, Flag, Kind, Member, Name, Passing
+from waybook.resolve.facts import Expr, Flag, Kind, Member, Name, Passing, Slot
 from waybook.resolve.members import Members, Seen
 from waybook.resolve.operators import OPERATORS, instance_of
 from waybook.resolve.overloads import Arguments, Overloads
 from waybook.resolve.program import Program
 from waybook.resolve.scopes import Scopes, Symbols
-from waybook.resolve.symbols import CALLABLES, CLASSES, MODULES, Symbol
+from waybook.resolve.symbols import (
+    CALLABLES,
+    CLASSES,
+    FUNCTION,
+    MODULES,
+    OBJECT,
+    TYPE_ALIAS,
+    TYPE_PARAM,
+    VARIABLE,
+    Symbol,
+)
 from waybook.resolve.values import (
     EXTERNAL,
     NULL,
@@ -62,7 +72,7 @@ class Evaluator:
             facts.Builtin: self._builtin,
             facts.This: lambda expr, scope: self.receiver(scope),
             facts.Super: self._super,
-            facts.Param: self._param,
+            facts.Param: self.parameter,
             facts.Import: self._import,
             facts.Either: lambda expr, scope: union(self._each(expr.options, scope)),
             facts.Func: self._func,
@@ -75,17 +85,22 @@ class Evaluator:
         return self._forms[type(expr)](expr, scope)
 
     def _each(self, exprs: tuple[Expr | None, ...], scope: Symbol) -> tuple[Value, ...]:
-        return tuple([self._forms[type(expr)](expr, scope) for expr in exprs]) if exprs else ()
+        values = []
+        for expr in exprs:
+            values.append(
+                self.slots[expr.index] if type(expr) is Slot else self._forms[type(expr)](expr, scope)
+            )
+        return tuple(values)
 
     def name(self, expr: Name, scope: Symbol, types: bool = False, seen: Seen = None) -> Value:
         symbols, cls = self.scopes.lookup(expr.name, scope, types)
         if not symbols:
             rules = scope.unit.rules
             return EXTERNAL if expr.name in rules.builtins or types else None
-        if cls is not None and symbols[0].kind is not Kind.TYPE_PARAM:
+        if cls is not None and symbols[0].kind is not TYPE_PARAM:
             is_own = self.classes.enclosing(scope)[0] is cls
             receiver = self.receiver(scope) if is_own else self.classes.generic_instance(cls)
-            if symbols[0].kind in (Kind.FUNCTION, Kind.VARIABLE) or symbols[0].parent is not cls:
+            if symbols[0].kind in (FUNCTION, VARIABLE) or symbols[0].parent is not cls:
                 return scope.unit.rules.member(self, receiver, expr.name, scope, types, seen)
         return self.value_of(symbols, seen)
 
@@ -119,12 +134,12 @@ class Evaluator:
         kind = symbol.kind
         if kind in MODULES:
             return Module(symbol)
-        if kind is Kind.OBJECT:
+        if kind is OBJECT:
             return (self.declared_value(symbol) if symbol.definition.type else None) or Instance(symbol)
         if kind in CLASSES:
             return ClassOf(Instance(symbol))
         value = self.declared_value(symbol)
-        return ClassOf(value) if kind is Kind.TYPE_ALIAS or kind is Kind.TYPE_PARAM else value
+        return ClassOf(value) if kind is TYPE_ALIAS or kind is TYPE_PARAM else value
 
     def declared_value(self, symbol: Symbol) -> Value:
         """A variable's value, a function's result, or a value of an aliased type."""
@@ -164,7 +179,7 @@ class Evaluator:
                     return substitute(self.evaluate(param.type, symbols[0]), self.classes.bindings(holder))
         return None
 
-    def _param(self, expr: facts.Param, start: Symbol) -> Value:
+    def parameter(self, expr: facts.Param, start: Symbol) -> Value:
         scope: Symbol | None = start
         while scope is not None:
             for position, param in enumerate(scope.definition.params):
@@ -175,7 +190,7 @@ class Evaluator:
         return None
 
     def receiver(self, scope: Symbol) -> Value:
-        return self.memo.get(self._receiver, scope)
+        return self.memo.get(self._receiver, scope.like)
 
     def _receiver(self, scope: Symbol) -> Value:
         cls, flags = self.classes.enclosing(scope)
@@ -205,8 +220,8 @@ class Evaluator:
         return self.program.preludes[scope.unit.rules].root.members[name][0]
 
     def _builtin(self, expr: facts.Builtin, scope: Symbol) -> Value:
-        cls = self.prelude_class(expr.name, scope)
-        return Instance(cls, self._each(expr.args, scope), expr.pointer, expr.const)
+        cls = self.program.preludes[scope.unit.rules].root.members[expr.name][0]
+        return Instance(cls, self._each(expr.args, scope) if expr.args else (), expr.pointer, expr.const)
 
     def _typed(self, expr: facts.Typed, scope: Symbol) -> Value:
         seen: list[Symbol] = []
@@ -240,7 +255,10 @@ class Evaluator:
         return callee, result
 
     def _arguments(self, expr: facts.Call, scope: Symbol) -> Arguments:
-        values, type_args = self._each(expr.args, scope), self._each(expr.type_args, scope)
+        values, type_args = (
+            self._each(expr.args, scope),
+            self._each(expr.type_args, scope) if expr.type_args else (),
+        )
         return Arguments(values, expr.keywords, type_args, expr.spread, expr.temporaries, scope)
 
     def _callee(self, callee: Value, expr: facts.Call, args: Arguments, scope: Symbol) -> Value:

@@ -8,9 +8,9 @@ from waybook.model import Relation, Score
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Body, Flag, Kind, Span, as_written
 from waybook.resolve.memo import TooDeep
-from waybook.resolve.rows import EdgeKey, EntityRow, Linked
+from waybook.resolve.rows import EntityRow, Linked
 from waybook.resolve.sites import SiteLinker
-from waybook.resolve.symbols import CLASSES, MODULES, Symbol, Unit
+from waybook.resolve.symbols import CLASSES, FUNCTION, MODULES, NAMESPACE, Symbol, Unit
 from waybook.resolve.values import Instance, concrete, options
 
 
@@ -34,10 +34,10 @@ def plain_entities(unit: Unit, body: Body) -> list[EntityRow]:
 
 
 def _type_of(symbol: Symbol, holder: Symbol | None) -> str:
-    is_method = symbol.kind is Kind.FUNCTION and symbol.is_member
+    is_method = symbol.kind is FUNCTION and symbol.is_member
     return (
         "method"
-        if is_method and holder and holder.kind is not Kind.NAMESPACE
+        if is_method and holder and holder.kind is not NAMESPACE
         else symbol.unit.rules.entity_type(symbol)
     )
 
@@ -75,16 +75,16 @@ class _StructureLinker:
         with suppress(TooDeep):
             is_entity = symbol in self._definitions.of(symbol)
             holder = self._evaluator.scopes.owner(symbol) or holder
-            if symbol.unit.rules.shared_scope and symbol.kind is Kind.FUNCTION and is_entity:
+            if symbol.unit.rules.shared_scope and symbol.kind is FUNCTION and is_entity:
                 prototype = self._definitions.prototype(symbol)
                 doc = (prototype.definition.doc if prototype else "") or doc
             if (symbol.kind in CLASSES or symbol.definition.bases) and self._evaluator.scopes.whole(
                 symbol
             ) is symbol:
                 self._link_class(symbol, span.line_start)
-            if symbol.kind is Kind.FUNCTION and symbol.is_member and holder.kind not in MODULES:
+            if symbol.kind is FUNCTION and symbol.is_member and holder.kind not in MODULES:
                 self._link_overrides(symbol, holder, span.line_start)
-            if symbol.kind is Kind.FUNCTION:
+            if symbol.kind is FUNCTION:
                 for generic in symbol.unit.rules.specialises(self._evaluator, symbol):
                     self._edge(symbol, generic, "overrides", span.line_start)
             if symbol.definition.implements is not None:
@@ -96,13 +96,13 @@ class _StructureLinker:
         kind = _type_of(symbol, holder)
         if holder.kind is Kind.FILE or not holder.can_be_entity:
             holder = symbol.unit.root
-        name, rules = symbol.qualified_name(), symbol.unit.rules
-        family = f"{holder.id} {as_written(symbol.name) if holder.kind in CLASSES else name}"
-        spans_files = (
-            rules.overloading and symbol.kind is Kind.FUNCTION and not symbol.flags & Flag.FILE_LOCAL
+        rules = symbol.unit.rules
+        family = (
+            f"{holder.id} {as_written(symbol.name) if holder.kind in CLASSES else symbol.qualified_name()}"
         )
+        spans_files = rules.overloading and symbol.kind is FUNCTION and not symbol.flags & Flag.FILE_LOCAL
         if spans_files and holder.kind is Kind.FILE and self._has_one_definition(symbol):
-            family = name
+            family = symbol.qualified_name()
         if symbol.parts is not None:
             family = self._evaluator.scopes.whole(symbol).id
         self._linked.entities.append(_entity(symbol, kind, span, doc, rules.family(symbol) or family))
@@ -140,6 +140,9 @@ class _StructureLinker:
                             self._edge(method, wanted, "overrides", line, Score.INFERRED)
 
     def _link_overrides(self, method: Symbol, cls: Symbol, line: int) -> None:
+        rules = method.unit.rules
+        if rules.is_plain and self._evaluator.program.functions(rules, method.name) == [method]:
+            return  # as with most tests
         if method not in self._evaluator.classes.declared(cls, method.name):
             return  # its prototype in the class speaks for it
         overridden = self._definitions.overridden(method, cls)
@@ -160,7 +163,7 @@ class _StructureLinker:
             if type(wanted) is not Instance:
                 continue
             for _, declared in self._evaluator.classes.holders(wanted.cls, as_written(function.name)):
-                for base in self._definitions.of(declared[0]) if declared[0].kind is Kind.FUNCTION else ():
+                for base in self._definitions.of(declared[0]) if declared[0].kind is FUNCTION else ():
                     if base.can_be_entity and wanted.cls.can_be_entity:
                         self._linked.overriders.add((base.id, function.id, wanted.cls.id))
                         self._edge(function, base, "overrides", line)
@@ -177,4 +180,4 @@ class _StructureLinker:
         self, source: Symbol, target: Symbol, relation: Relation, line: int, score: float = Score.SURE
     ) -> None:
         if source.can_be_entity and target.can_be_entity:
-            self._linked.add_edge(EdgeKey(source.id, target.id, relation, None, None), score, line)
+            self._linked.add_edge((source.id, target.id, relation, None, None), score, line)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from waybook.resolve.facts import MODULE_VALUE, Flag, Kind
 from waybook.resolve.scopes import Symbols
-from waybook.resolve.symbols import Symbol
+from waybook.resolve.symbols import FUNCTION, VARIABLE, Symbol
 from waybook.resolve.values import (
     EXTERNAL,
     FOREIGN,
@@ -126,10 +126,10 @@ class Members:
             if not symbols:
                 continue
             holder = classes.holder_for(instance, holder)
-            if symbols[0].kind is Kind.FUNCTION and not symbols[0].flags & Flag.PROPERTY:
+            if symbols[0].kind is FUNCTION and not symbols[0].flags & Flag.PROPERTY:
                 if seen is not None:
                     seen += symbols[:1]
-                methods = tuple(symbol for symbol in symbols if symbol.kind is Kind.FUNCTION)
+                methods = symbols if len(symbols) == 1 else tuple([s for s in symbols if s.kind is FUNCTION])
                 if len(holders) > 1 and instance.cls.unit.rules.inherits_overloads:
                     methods = (
                         self._evaluator.definitions.visible_overloads(instance.cls, name, after) or methods
@@ -143,7 +143,7 @@ class Members:
                 value = qualify(value, 0, instance.const) if _is_whole(value) else value
                 return weaken(value) if instance.inferred else value
             fallback = value
-            if symbols[0].definition.type is not None or symbols[0].kind is not Kind.VARIABLE:
+            if symbols[0].definition.type is not None or symbols[0].kind is not VARIABLE:
                 break
         return None if fallback is NULL else fallback
 
@@ -153,6 +153,8 @@ class Members:
     ) -> tuple[tuple[Instance, Symbols], ...]:
         """Put a declaration before a mere assignment, and keep class members apart from objects'."""
         first = holders[0][1]
+        if len(holders) == 1 and len(first) == 1:
+            return holders
         rules = first[0].unit.rules
         if len(holders) > 1 and not (on_class or rules.overloading or rules.explicit_receiver):
             # In such a language an object cannot reach its class's static members.
@@ -171,7 +173,7 @@ class Members:
                 symbols = tuple(fitting)
             declared = tuple(filter(_is_declared, symbols))
             is_assignment = not declared and all(s.flags & Flag.ASSIGNED for s in symbols)
-            is_typed = any(s.kind is Kind.VARIABLE or s.flags & Flag.PROPERTY for s in declared)
+            is_typed = any(s.kind is VARIABLE or s.flags & Flag.PROPERTY for s in declared)
             ranked.append((0 if is_typed or not is_assignment else 1, holder, declared or symbols))
         if not any(rank == 0 and _is_declared(symbols[0]) for rank, _, symbols in ranked):
             return tuple((holder, symbols) for _, holder, symbols in ranked)
@@ -181,14 +183,14 @@ class Members:
         evaluator, first = self._evaluator, symbols[0]
         bindings = evaluator.classes.bindings(holder)
         bindings[SELF] = receiver.instance if type(receiver) is ClassOf else receiver
-        if first.kind is Kind.FUNCTION:
+        if first.kind is FUNCTION:
             if seen is not None:
                 seen.append(first)
             if type(receiver) is ClassOf and not first.flags & _ON_CLASS:
                 return FOREIGN  # the property object itself
             return store(substitute(evaluator.declared_value(first), bindings))
         value = substitute(evaluator.value_of(symbols, seen), bindings)
-        if first.kind is not Kind.VARIABLE:
+        if first.kind is not VARIABLE:
             return value
         # A subclass or an object can put something else in the field.
         value = replace(value, open=True) if type(value) is ClassOf else store(value)
@@ -204,7 +206,7 @@ class Members:
 
 
 def _is_declared(symbol: Symbol) -> bool:
-    return symbol.kind is not Kind.VARIABLE or symbol.definition.type is not None
+    return symbol.kind is not VARIABLE or symbol.definition.type is not None
 
 
 def _is_whole(value: Value) -> bool:

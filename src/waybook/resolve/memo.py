@@ -8,19 +8,29 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from typing import Any, Final, TypeVar, TypeVarTuple
+from typing import Any, Final, TypeVar, TypeVarTuple, cast
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
 Key = tuple[Any, ...]
 
 MAX_DEPTH: Final = 80  # nested look-ups; real code needs under half of it
-_MAX_COPIED_READS: Final = 12
+_MAX_COPIED_READS: Final = 8
+_MAX_ANSWERS: Final = 200_000  # about 90 MB
 _NO_CYCLE: Final = sys.maxsize
 
 
 class TooDeep(Exception):
     """The question needs more than `MAX_DEPTH` nested look-ups, and is given up as a whole."""
+
+
+class _Bundle:
+    """Reads that are too many to copy into every answer that rests on them."""
+
+    __slots__ = ("reads",)
+
+    def __init__(self, reads: tuple[str | _Bundle, ...]) -> None:
+        self.reads = reads
 
 
 class _Entry:
@@ -30,7 +40,7 @@ class _Entry:
 
     def __init__(self) -> None:
         self.value: Any = None
-        self.reads: tuple[str | _Entry, ...] = ()  # keys, and the entries too large to copy them from
+        self.reads: tuple[str | _Bundle, ...] = ()
         self.height = 0
         self.low = _NO_CYCLE  # the earliest unfinished question that this one ran into
         self.cycle: frozenset[Key] | None = None  # every question on a cycle below this one
@@ -48,7 +58,7 @@ class Memo:
         self._open: dict[Key, int] = {}
         self._provisional: dict[Key, _Entry] = {}
         self._current = _Entry()
-        self._reads: list[str | _Entry] = []  # those of the current question
+        self._reads: list[str | _Bundle] = []  # those of the current question
         self._asked = 0
 
     def note(self, key: str) -> None:
@@ -56,26 +66,25 @@ class Memo:
         self._reads.append(key)
 
     def get(self, compute: Callable[[*Args], T], *args: *Args) -> T | None:
-        key = (compute, *args)
+        key = (compute,) + args  # noqa: RUF005  unpacking builds a list first, and this is the hottest line
         asker = self._current
         entry = self._done.get(key)
-        if entry is None or (entry.cycle is not None and not entry.cycle.isdisjoint(self._open)):
-            if key in self._open:
-                asker.low = min(asker.low, self._open[key])
-                return None
-            entry = self._provisional.get(key) or self._compute(key)
-            asker.low = min(asker.low, entry.low)
+        if entry is None or entry.cycle is not None:
+            if entry is None or not (entry.cycle or frozenset()).isdisjoint(self._open):
+                if key in self._open:
+                    asker.low = min(asker.low, self._open[key])
+                    return None
+                entry = (self._provisional and self._provisional.get(key)) or self._compute(key)
+                if entry.low < asker.low:
+                    asker.low = entry.low
+            if entry.cycle is not None:
+                asker.cycle = entry.cycle if asker.cycle is None else asker.cycle | entry.cycle
+        self._reads += entry.reads
         if entry.height >= asker.height:
+            # A cached answer counts for the depth that it took, or the budget would depend on the cache.
+            if entry.height + len(self._open) > MAX_DEPTH:
+                raise TooDeep
             asker.height = entry.height + 1
-        if entry.cycle is not None:
-            asker.cycle = entry.cycle if asker.cycle is None else asker.cycle | entry.cycle
-        if len(entry.reads) > _MAX_COPIED_READS:
-            self._reads.append(entry)
-        else:
-            self._reads += entry.reads
-        # A cached answer counts for the depth that it took, or the budget would depend on the cache.
-        if entry.height + len(self._open) > MAX_DEPTH:
-            raise TooDeep
         value: T = entry.value
         return value
 
@@ -89,13 +98,14 @@ class Memo:
         try:
             entry.value = key[0](*key[1:])
         except BaseException:
-            outer_reads.append(entry)
+            outer_reads += self._reads
             self._provisional.clear()
             raise
         finally:
             del self._open[key]
-            entry.reads = tuple(set(self._reads))
+            reads = tuple(set(self._reads))
             self._current, self._reads = asker, outer_reads
+        entry.reads = reads if len(reads) <= _MAX_COPIED_READS else (_Bundle(reads),)
         if entry.low != _NO_CYCLE:
             entry.cycle = (entry.cycle or frozenset()) | {key}
         if entry.low < number:
@@ -110,8 +120,14 @@ class Memo:
     def take_reads(self) -> set[str]:
         """Every key read since the last call, directly or through a cached answer."""
         fresh, self._current, self._reads = set(self._reads), _Entry(), []
-        seen: set[str | _Entry] = set()
-        while fresh:
-            seen |= fresh
-            fresh = set().union(*[read.reads for read in fresh if type(read) is _Entry]) - seen
-        return {read for read in seen if type(read) is str}
+        found, bundles = set(fresh), set[_Bundle]()
+        while inner := [read for read in fresh if type(read) is _Bundle]:
+            bundles.update(inner)
+            fresh = set().union(*[bundle.reads for bundle in inner]) - found
+            found |= fresh
+        return cast(set[str], found - bundles)
+
+    def trim(self) -> None:
+        """Between files, start afresh if there are too many answers. No result depends on what is kept."""
+        if len(self._done) > _MAX_ANSWERS:
+            self._done.clear()

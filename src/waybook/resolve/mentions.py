@@ -12,7 +12,7 @@ from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Flag, Kind, Naming
 from waybook.resolve.program import nearest
 from waybook.resolve.scopes import Symbols
-from waybook.resolve.symbols import Symbol, Unit
+from waybook.resolve.symbols import CLASSES, Symbol, Unit
 
 _SEPARATOR: Final = re.compile(r"\.|::|->|[#$\\]")
 _MAX_OVERLOADS: Final = 8
@@ -30,8 +30,10 @@ def mentioned(evaluator: Evaluator, document: Unit, text: str, naming: Naming) -
 
 def _file(evaluator: Evaluator, document: Unit, text: str, naming: Naming) -> Unit | None:
     program = evaluator.program
+    paths = program.files_named(text.rpartition("/")[2])
+    if not paths:
+        return None
     beside = posixpath.normpath(posixpath.join(posixpath.dirname(document.path), text)).lstrip("/")
-    paths = program.files_named(posixpath.basename(text))
     exact = [path for path in (beside, text.removeprefix("./")) if path in paths]
     ending = [path for path in paths if path.endswith(f"/{text}") and naming is not Naming.LINK]
     if exact or len(ending) == 1 or ("/" in text and len(ending := nearest(document.path, ending)) == 1):
@@ -42,7 +44,13 @@ def _file(evaluator: Evaluator, document: Unit, text: str, naming: Naming) -> Un
 def _definitions(evaluator: Evaluator, text: str, is_word: bool) -> Symbols:
     *qualifiers, name = _SEPARATOR.split(text)
     program = evaluator.program
-    found = [s for s in program.definitions(name) if _is_in(s, qualifiers)]
+    namesakes = program.definitions(name)
+    if qualifiers and qualifiers[-1]:  # a cheap first sieve, since a name may have thousands
+        last = qualifiers[-1]
+        namesakes = [s for s in namesakes if not _has_other_owner(s, last)]
+    if not (namesakes or qualifiers):
+        return ()
+    found = [s for s in namesakes if _is_in(s, qualifiers)]
     found = found or list(program.definitions(text) if qualifiers else ())  # R's names hold dots
     if is_word:  # `name` or `index` is seldom the repository's own field or method
         found = [s for s in found if s.kind is not Kind.VARIABLE and not s.is_member]
@@ -53,8 +61,7 @@ def _definitions(evaluator: Evaluator, text: str, is_word: bool) -> Symbols:
     if not qualifiers:
         found = [s for s in found if not s.is_member] or found
     entities = dict.fromkeys(each for symbol in found[:100] for each in evaluator.definitions.of(symbol))
-    homes = {(symbol.unit, symbol.qualified_name()) for symbol in entities}
-    if len(homes) == 1 and len(entities) <= _MAX_OVERLOADS:
+    if len(entities) <= _MAX_OVERLOADS and len({(s.unit, s.qualified_name()) for s in entities}) == 1:
         return tuple(entities)
     return () if entities or not qualifiers else _module(evaluator, "/".join([*qualifiers, name]))
 
@@ -65,6 +72,12 @@ def _is_test(symbol: Symbol, qualifiers: list[str]) -> bool:
         bool(qualifiers and symbol.is_member and symbol.kind is Kind.FUNCTION)
         or "test" in symbol.name.lower()
     )
+
+
+def _has_other_owner(symbol: Symbol, name: str) -> bool:
+    parent = symbol.parent
+    is_plain = parent is not None and parent.kind in CLASSES and symbol.definition.owner is None
+    return is_plain and parent is not None and parent.name != name and parent.name.isidentifier()
 
 
 def _is_in(symbol: Symbol, qualifiers: list[str]) -> bool:
@@ -82,7 +95,7 @@ def _module(evaluator: Evaluator, path: str) -> Symbols:
     """`shop.cart`, for the file or the package at `shop/cart`."""
     program = evaluator.program
     for ending in (f"{path}.py", f"{path}/__init__.py"):
-        paths = [p for p in program.files_named(posixpath.basename(ending)) if f"/{p}".endswith(f"/{ending}")]
+        paths = program.files_ending(ending)
         if len(paths) == 1 and (unit := program.unit(paths[0])):
             return (unit.root,)
     return ()

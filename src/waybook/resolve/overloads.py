@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 _VARIADIC_COST: Final = 8.0  # any real conversion beats `...`
 _TIE_BREAK: Final = 0.01
+_OPTIONAL: Final = Passing.OPTIONAL
 
 
 class Arguments(NamedTuple):
@@ -43,7 +44,7 @@ class Arguments(NamedTuple):
     def positions(self, params: Sequence[Parameter]) -> Iterator[int | None]:
         """For each argument, the position of the parameter that takes it."""
         for position in range(len(self.values) - len(self.keywords)):
-            if position < len(params) and params[position].passing <= Passing.OPTIONAL:
+            if position < len(params) and params[position].passing <= _OPTIONAL:
                 yield position
             else:
                 yield next((n for n, p in enumerate(params) if p.passing is Passing.REST), None)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Final
 from waybook.resolve import reads
 from waybook.resolve.facts import CONSTRUCTOR, Def, Flag, Interface, Kind, as_written, last_name
 from waybook.resolve.memo import Memo
-from waybook.resolve.symbols import MODULES, NO_MEMBERS, Symbol, Table, Unit
+from waybook.resolve.symbols import FUNCTION, MODULES, NAMESPACE, NO_MEMBERS, TYPE_PARAM, Symbol, Table, Unit
 
 if TYPE_CHECKING:
     from waybook.resolve.rules import Rules
@@ -22,7 +22,7 @@ class Program:
     """`paths` lists the source files and the manifests; `read_text` gives a manifest's text."""
 
     def __init__(self, folder_name: str, paths: Iterable[str], read_text: Callable[[str], str]) -> None:
-        self.folder_name = folder_name
+        self._folder_name = folder_name
         self.memo = Memo()
         self.units: dict[str, Unit] = {}
         self.preludes: dict[Rules, Unit] = {}
@@ -33,6 +33,7 @@ class Program:
         for path in sorted(self._paths):
             self._by_file_name[posixpath.basename(path)].append(path)
             self._by_file_name[reads.any_with_suffix(path)].append(path)
+        self._by_folder: dict[str, dict[str, list[str]]] = {}  # of a file name, by the innermost folder
         self._functions: dict[tuple[Rules, str], list[Symbol]] = defaultdict(list)
         self._attached: dict[tuple[Rules, str], Table] = defaultdict(dict)
         self._stores: dict[tuple[Rules, str], list[Symbol]] = defaultdict(list)
@@ -51,27 +52,33 @@ class Program:
     def _declare(self, unit: Unit) -> None:
         rules = unit.rules
         unit.root.members = self._top_level(unit)
+        store = Kind.STORE
         for symbol in unit.symbols:
             name, owner = symbol.name, symbol.definition.owner
             if symbol.parent is None or symbol.flags & Flag.SHADOWED:
                 continue
-            if symbol.kind is Kind.STORE:
+            if symbol.kind is store:
                 self._stores[rules, name].append(symbol)
                 continue
-            if symbol.kind is Kind.FUNCTION and not unit.external:
+            if symbol.kind is FUNCTION and not unit.external:
                 self._functions[rules, name].append(symbol)
             table = (
                 _table_in(symbol.parent, symbol) if owner is None else self._attached[rules, last_name(owner)]
             )
-            if (symbol.kind is Kind.NAMESPACE or symbol.flags & Flag.PARTIAL) and _joins(symbol, table):
+            if (symbol.kind is NAMESPACE or symbol.flags & Flag.PARTIAL) and _joins(symbol, table):
                 continue
-            if symbol.kind is Kind.TYPE_PARAM and symbol.parent.parts and name in table:
+            if symbol.kind is TYPE_PARAM and symbol.parent.parts and name in table:
                 continue  # each part of a generic class lists them again
             if symbol.flags & Flag.CONSTRUCTOR:
                 table.setdefault(CONSTRUCTOR, []).append(symbol)
                 if name == (symbol.parent.name if owner is None else last_name(owner)):
                     continue  # that name means the class
-            table.setdefault(name, []).append(symbol)
+            if name in table:
+                table[name].append(symbol)
+            else:
+                table[name] = [symbol]
+        if rules.is_plain:
+            _find_likes(unit)
 
     def _top_level(self, unit: Unit) -> Table:
         prelude = self.preludes[unit.rules]
@@ -95,6 +102,11 @@ class Program:
         is_package = self.package(module.unit.rules, name) is module
         return self._packages[module.unit.rules, name][1] if is_package else ()
 
+    @property
+    def folder_name(self) -> str:
+        self.memo.note(reads.ROOT_NAME)
+        return self._folder_name
+
     def unit(self, path: str) -> Unit | None:
         self.memo.note(reads.file(path))
         return self.units.get(path)
@@ -110,6 +122,18 @@ class Program:
         """`name` is a file's whole name, or a star and a suffix."""
         self.memo.note(reads.file_name(name))
         return self._by_file_name.get(name, ())
+
+    def files_ending(self, ending: str) -> Sequence[str]:
+        """The files whose paths end in those folders and that name."""
+        *folders, name = ending.rsplit("/", 2)
+        paths = self.files_named(name)
+        if folders and len(paths) > 1:
+            if name not in self._by_folder:
+                by_folder = self._by_folder[name] = defaultdict[str, list[str]](list)
+                for path in paths:
+                    by_folder[posixpath.basename(posixpath.dirname(path))].append(path)
+            paths = self._by_folder[name].get(folders[-1], ())
+        return [path for path in paths if f"/{path}".endswith(f"/{ending}")]
 
     def has_folder(self, path: str) -> bool:
         self.memo.note(reads.folder(path))
@@ -132,7 +156,7 @@ class Program:
         if self._definitions is None:
             self._definitions = {}
             for symbol in (symbol for unit in self.units.values() for symbol in unit.symbols):
-                is_listed = symbol.parent is not None and symbol.parent.kind is not Kind.FUNCTION
+                is_listed = symbol.parent is not None and symbol.parent.kind is not FUNCTION
                 is_code = symbol.can_be_entity and symbol.kind is not Kind.SECTION
                 if is_listed and is_code and not symbol.flags & _UNNAMED:
                     self._definitions.setdefault(as_written(symbol.name), []).append(symbol)
@@ -145,6 +169,14 @@ class Program:
     def stores(self, rules: Rules, name: str) -> Sequence[Symbol]:
         self.memo.note(name)
         return self._stores.get((rules, name), ())
+
+
+def _find_likes(unit: Unit) -> None:
+    """Functions in one place, which declare nothing themselves, see the same names and the same receiver."""
+    first: dict[object, Symbol] = {}
+    for symbol in unit.symbols:
+        if symbol.kind is FUNCTION and symbol.members is NO_MEMBERS and not symbol.flags & Flag.BUILDS:
+            symbol.like = first.setdefault((symbol.parent, symbol.definition.owner, symbol.flags), symbol)
 
 
 def _empty_module(name: str, rules: Rules) -> Symbol:

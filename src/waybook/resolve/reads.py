@@ -8,11 +8,14 @@ from __future__ import annotations
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Set
+from typing import Final
 
 from msgspec import msgpack, structs
 
-from waybook.resolve.facts import CONSTRUCTOR, EXTRA_BASES, Flag, as_written, last_name
-from waybook.resolve.symbols import MODULES, Unit
+from waybook.resolve.facts import CONSTRUCTOR, EXTRA_BASES, Flag, Kind, as_written, last_name
+from waybook.resolve.symbols import MODULES, Symbol, Unit
+
+ROOT_NAME: Final = "root name"
 
 
 def file(path: str) -> str:
@@ -84,7 +87,9 @@ def _fingerprints(unit: Unit | None) -> dict[str, list[int]]:
         definition = symbol.definition
         encoded = msgpack.encode(structs.replace(definition, parent=0))
         around.append(hash((around[definition.parent], symbol_id, encoded)))
-        if not symbol.flags & Flag.CONSTRUCTOR or symbol.name != last_name(definition.owner):
+        if symbol.kind is Kind.OPEN and _is_private(symbol):
+            prints[unit.openings_key].append(around[-1])
+        elif not symbol.flags & Flag.CONSTRUCTOR or symbol.name != last_name(definition.owner):
             for name in {symbol.name, as_written(symbol.name)}:  # documents read the second
                 prints[name].append(around[-1])
         if definition.owner is not None:
@@ -92,3 +97,13 @@ def _fingerprints(unit: Unit | None) -> dict[str, list[int]]:
         elif symbol.parent is not None and symbol.parent.kind not in MODULES:
             prints[members(symbol.parent.name)].append(around[-1])
     return prints
+
+
+def _is_private(opening: Symbol) -> bool:
+    """Whether it goes in a table that no other file adds to."""
+    unit, parent = opening.unit, opening.parent
+    if parent is None or parent.kind not in MODULES or opening.definition.owner is not None:
+        return False
+    if unit.package is None:
+        return not unit.shares_namespaces
+    return bool(opening.flags & Flag.FILE_LOCAL)

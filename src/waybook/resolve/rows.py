@@ -22,21 +22,11 @@ class EntityRow(NamedTuple):
     family: str
 
 
-class EdgeKey(NamedTuple):
-    """`receiver` is the static class of a virtual call: overrides are found from it when asked."""
-
-    source: str
-    target: str
-    relation: Relation
-    via: Via | None
-    receiver: str | None
-
-
-class EdgeSites(NamedTuple):
-    """The best score, and the lines of the edge, the first with that score. No guess hides among facts."""
-
-    score: float
-    lines: list[int]
+# The source, the target, the relation, how, and the static class of a virtual call's receiver, from which
+# overrides are found when asked. Plain tuples, since there are millions.
+EdgeKey = tuple[str, str, Relation, Via | None, str | None]
+# The best score, and the lines of the edge, the first with that score. No guess hides among facts.
+EdgeSites = tuple[float, list[int]]
 
 
 class Linked:
@@ -50,9 +40,13 @@ class Linked:
 
     def add_edge(self, key: EdgeKey, score: float, line: int) -> None:
         known = self.edges.get(key)
-        if known is None or known.score <= Score.GUESS < score:
-            self.edges[key] = EdgeSites(score, [line])
-        elif score > known.score:
-            self.edges[key] = EdgeSites(score, [line, *(other for other in known.lines if other != line)])
-        elif line not in known.lines and not score <= Score.GUESS < known.score:
-            known.lines.append(line)
+        if known is None:
+            self.edges[key] = score, [line]
+            return
+        best, lines = known
+        if best <= Score.GUESS < score:
+            self.edges[key] = score, [line]
+        elif score > best:
+            self.edges[key] = score, [line, *(other for other in lines if other != line)]
+        elif line != lines[-1] and line not in lines and not score <= Score.GUESS < best:
+            lines.append(line)

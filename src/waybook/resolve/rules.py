@@ -50,6 +50,9 @@ class Rules(ABC):
     factories: ClassVar[frozenset[str]] = frozenset()  # prelude functions that build their type argument
     builtins: ClassVar[frozenset[str]] = frozenset()  # further names that need no import or definition
     operators: ClassVar[Mapping[str, Operator]] = {}
+    # It keeps the default `find_name`, `member`, `callee`, `overridden`, `bind_call`, `may_be_meant` and
+    # `dispatch_*`. The resolver then knows all that a step depends on, and reuses more answers.
+    is_plain: ClassVar[bool] = False
 
     @abstractmethod
     def prelude(self) -> Interface:

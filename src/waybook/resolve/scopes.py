@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Final
 from waybook.resolve import reads
 from waybook.resolve.facts import WILDCARD, Def, Expr, Flag, Import, Kind, Member, Name, Typed
 from waybook.resolve.program import nearest
-from waybook.resolve.symbols import CLASSES, MODULES, NO_MEMBERS, Symbol, Unit
+from waybook.resolve.symbols import ALIAS, CLASSES, FUNCTION, MODULES, NAMESPACE, NO_MEMBERS, Symbol, Unit
 from waybook.resolve.values import Instance, concrete
 
 if TYPE_CHECKING:
@@ -33,12 +33,17 @@ class Scopes:
         self._memo = evaluator.program.memo
 
     def lookup(self, name: str, scope: Symbol, types: bool) -> Found:
-        while scope.parent and scope.kind is Kind.FUNCTION:
+        scope = scope.like
+        while scope.parent and scope.kind is FUNCTION:
             if name in scope.members or WILDCARD in scope.members:
                 break
             if scope.definition.owner is not None and scope.unit.rules.implicit_receiver:
                 break
             scope = scope.parent  # so that a class's methods share one cached answer
+        if scope.parent and scope.kind in CLASSES and name not in scope.members:
+            rules = scope.unit.rules
+            if rules.is_plain and not rules.implicit_receiver:
+                return self.lookup(name, scope.parent, types)  # and so do a file's classes
         return self._memo.get(self._lookup, name, scope, types) or NOTHING
 
     def _lookup(self, name: str, start: Symbol, types: bool) -> Found:
@@ -56,8 +61,10 @@ class Scopes:
                 if found and not (types and found[0].kind in _VALUES_ONLY):
                     return found, scope
                 continue
+            elif name in scope.members:
+                found = tuple(s for s in scope.members[name] if s.kind is Kind.TYPE_PARAM)
             else:
-                found = tuple(s for s in scope.members.get(name, ()) if s.kind is Kind.TYPE_PARAM)
+                continue
             if found and not (types and rules.shared_scope and found[0].kind in _VALUES_ONLY):
                 return found, None
         if not rules.shared_scope:
@@ -95,6 +102,9 @@ class Scopes:
                 if found := self.expand(declared, types):
                     return found
         self._memo.note(WILDCARD)
+        self._memo.note(scope.unit.openings_key)
+        if WILDCARD not in scope.members and WILDCARD not in own:
+            return ()
         openings: Sequence[Symbol] = scope.members.get(WILDCARD, ())
         openings = self._seen(openings, viewer) if viewer.rules.shared_scope else openings
         twins: list[Symbol] = []  # what the openings of different builds give
@@ -109,7 +119,7 @@ class Scopes:
                     if not opening.flags & Flag.OTHER_BUILD or viewer.rules.shared_scope:
                         return taken
                     twins += taken
-        return tuple(dict.fromkeys([s for s in twins if s.kind is not Kind.ALIAS] or twins))
+        return tuple(dict.fromkeys([s for s in twins if s.kind is not ALIAS] or twins))
 
     def _through_wildcard(self, module: Symbol, name: str, viewer: Unit, types: bool, hidden: int) -> Symbols:
         self._memo.note(name)
@@ -129,8 +139,8 @@ class Scopes:
         if not symbols or not viewer.rules.shared_scope:
             return symbols
         visible = self.visible_units(viewer)
-        seen = [s for s in symbols if s.unit in visible or s.kind is Kind.NAMESPACE]
-        if any(s.kind in CLASSES and s.flags & Flag.PROTOTYPE for s in seen):
+        seen = [s for s in symbols if s.unit in visible or s.kind is NAMESPACE]
+        if [s for s in seen if s.flags & Flag.PROTOTYPE and s.kind in CLASSES]:
             seen = [s for s in seen if not (s.kind in CLASSES and s.flags & Flag.PROTOTYPE)]
             if not any(s.kind in CLASSES or s.kind is Kind.TYPE_ALIAS for s in seen):
                 seen += self._closest([s for s in symbols if s.kind in CLASSES], viewer)
@@ -183,17 +193,19 @@ class Scopes:
         found = self._in_scope(module, name, viewer, types, inside=False)
         if not found and rules.shared_scope and name not in rules.builtins:
             found = self._unseen(module, name, viewer, types)
-        if all(symbol.kind is Kind.ALIAS for symbol in found):  # as when a package imports its own module
+        if all(symbol.kind is ALIAS for symbol in found):  # as when a package imports its own module
             return tuple(rules.missing_export(self._evaluator, module, name)) or found
         return found
 
     def expand(self, symbols: Sequence[Symbol], types: bool) -> Symbols:
         """Follow aliases to what they name. One that names no symbol stays, to be evaluated as a value."""
+        if len(symbols) == 1 and symbols[0].kind is not ALIAS and not symbols[0].unit.rules.separate_types:
+            return (symbols[0],)
         found: list[Symbol] = []
         if len(symbols) > 1 and not all(symbol.flags & Flag.OTHER_BUILD for symbol in symbols):
-            symbols = [s for s in symbols if s.kind is not Kind.ALIAS or not s.flags & Flag.OTHER_BUILD]
+            symbols = [s for s in symbols if s.kind is not ALIAS or not s.flags & Flag.OTHER_BUILD]
         for symbol in symbols:
-            if symbol.kind is not Kind.ALIAS:
+            if symbol.kind is not ALIAS:
                 found.append(symbol)
             elif target := self._memo.get(self._target, symbol, types):
                 found += target
@@ -202,7 +214,7 @@ class Scopes:
         if found and found[0].unit.rules.separate_types:
             found = [s for s in found if s.kind not in (_VALUES_ONLY if types else _TYPES_ONLY)]
         if len(found) > 1:
-            found = [s for s in found if s.kind is not Kind.ALIAS] or found
+            found = [s for s in found if s.kind is not ALIAS] or found
             if types:
                 found = [s for s in found if s.kind not in _VALUES_ONLY] or found
             elif any(symbol.kind in _VALUES_ONLY for symbol in found):
@@ -215,7 +227,7 @@ class Scopes:
         """Whether it names a value where a type is wanted, or the reverse."""
         if not alias.unit.rules.separate_types:
             return False
-        return any(s.kind is not Kind.ALIAS for s in self._memo.get(self._target, alias, not types) or ())
+        return any(s.kind is not ALIAS for s in self._memo.get(self._target, alias, not types) or ())
 
     def _target(self, alias: Symbol, types: bool) -> Symbols:
         return self.denote(alias.definition.value, alias.parent or alias, types)
@@ -264,7 +276,7 @@ class Scopes:
             for candidate in found:
                 if tuple(param.type for param in candidate.definition.params) == owner.args:
                     return candidate
-        general = [s for s in found if not s.flags & Flag.SPECIALISED and s.kind is not Kind.ALIAS]
+        general = [s for s in found if not s.flags & Flag.SPECIALISED and s.kind is not ALIAS]
         return next((s for s in general if s.unit is symbol.unit), general[0] if general else None)
 
     def header(self, cls: Symbol) -> Symbol:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Final
 
 from waybook.model import Relation, Score, Via, dispatch_score
@@ -11,9 +11,10 @@ from waybook.resolve.calls import Choice, Outcome
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import CONSTRUCTOR, Call, Expr, Flag, Kind, Member, Name, Role, Slot, Step
 from waybook.resolve.indirect import FEW, Indirect
+from waybook.resolve.likeness import Likeness
 from waybook.resolve.memo import TooDeep
 from waybook.resolve.mentions import mentioned
-from waybook.resolve.rows import EdgeKey, Linked
+from waybook.resolve.rows import Linked
 from waybook.resolve.symbols import CALLABLES, MODULES, Symbol, Unit
 from waybook.resolve.values import (
     EXTERNAL,
@@ -29,7 +30,22 @@ from waybook.resolve.values import (
     options,
 )
 
+_CALL: Final = Role.CALL
 _MAX_WRAPPING: Final = 5  # containers and pointers around an object that a handoff still sees through
+
+
+class _Finding:
+    """What a step gives, wherever it stands: its value, and its edges less their source and line."""
+
+    __slots__ = ("built", "edges", "ignores_arguments", "runs_outside", "unresolved", "value")
+
+    def __init__(self) -> None:
+        self.value: Value = None
+        self.edges: list[tuple[str, Relation, Via | None, str | None, float]] = []
+        self.unresolved: list[str] = []
+        self.built: list[Symbol] = []
+        self.runs_outside = False
+        self.ignores_arguments = False
 
 
 class SiteLinker:
@@ -43,36 +59,97 @@ class SiteLinker:
         self._scope = unit.root
         self._sources: list[str] = []
         self._line = 0
-
-    def link(self, steps: Sequence[Step]) -> None:
-        evaluator = self._evaluator
-        handlers: dict[Role, Callable[[Expr], Value]] = {
+        self._alike = Likeness(unit.root, evaluator)
+        self._found = _Finding()
+        self._findings: dict[Hashable, _Finding] = {}
+        self._plain: dict[Value, Value] = {}
+        self._handlers: dict[Role, Callable[[Expr], Value]] = {
             Role.VALUE: lambda expr: evaluator.evaluate(expr, self._scope),
             Role.CALL: self._call,
             Role.USE: lambda expr: self._name(expr, passed=True),
             Role.TOUCH: self._name,
             Role.TYPE: lambda expr: self._name(expr, types=True),
             Role.IMPORT: self._import,
-            Role.ESCAPE: self._escape,
             Role.MENTION: self._mention,
         }
-        self._steps, evaluator.slots = steps, []
-        owner = -1
+
+    def link(self, steps: Sequence[Step]) -> None:
+        evaluator, findings = self._evaluator, self._findings
+        slots: list[Value] = []
+        self._steps, evaluator.slots = steps, slots
+        owner, escape = -1, Role.ESCAPE
         for step in steps:
-            self._line = step.line
+            role, expr, self._line = step.role, step.expr, step.line
             try:
                 if step.owner != owner:
                     self._enter(self._unit.symbols[step.owner])
                     owner = step.owner
-                value = handlers[step.role](step.expr)
+                if role is escape:
+                    self._escape(expr)
+                    value = None
+                else:
+                    if role is _CALL:
+                        assert type(expr) is Call
+                        found = self._find_call(expr)
+                    else:
+                        key = role, self._alike.context, self._alike.of(expr)
+                        found = findings.get(key) or findings.setdefault(key, self._find(role, expr))
+                    if found.edges or found.unresolved:
+                        self._record(found, self._line)
+                    if role is _CALL and (found.built or self._built):
+                        self._follow_objects(found, expr)
+                    value = found.value
             except (TooDeep, RecursionError):
                 value = None
-                if type(step.expr) is Call:
-                    self._unresolved(facts.last_name(step.expr.callee))
-            evaluator.slots.append(value)
+                if type(expr) is Call:
+                    self._found = _Finding()
+                    self._unresolved(facts.last_name(expr.callee))
+                    self._record(self._found, self._line)
+            slots.append(value)
+        self._handlers.clear()  # they hold this object, and the collector is off
+
+    def _find_call(self, call: Call) -> _Finding:
+        findings = self._findings
+        callee = _CALL, self._alike.context, call.new, self._alike.of(call.callee)
+        first = findings.get(callee)
+        if first is not None and first.ignores_arguments:
+            return first
+        key = callee, self._alike.of_arguments(call)
+        found = findings.get(key) or findings.setdefault(key, self._find(_CALL, call))
+        findings.setdefault(callee, found)
+        return found
+
+    def _find(self, role: Role, expr: Expr) -> _Finding:
+        self._found = found = _Finding()
+        value = self._handlers[role](expr)
+        is_plain = type(value) is Instance and not value.args
+        found.value = self._plain.setdefault(value, value) if is_plain else value  # so more steps are alike
+        return found
+
+    def _record(self, found: _Finding, line: int) -> None:
+        add_edge = self._linked.add_edge
+        for target, relation, via, receiver, score in found.edges:
+            for source in self._sources:
+                if relation == "calls" or source != target:
+                    source = self._unit.path if relation == "imports" else source
+                    add_edge((source, target, relation, via, receiver), score, line)
+        for name in found.unresolved if self._sources else ():
+            self._linked.unresolved.append((self._sources[0], name, line))
+
+    def _follow_objects(self, found: _Finding, call: Expr) -> None:
+        """Note the objects that a call builds, and hand off those that it is given."""
+        assert type(call) is Call
+        # A class body's objects are declarations, such as a model's fields, and thousands of them.
+        if found.built and self._scope.kind is not Kind.CLASS:
+            self._built[len(self._evaluator.slots)] = found.built, self._line
+        for arg in call.args:
+            self._escape(arg)
+        if found.runs_outside and type(call.callee) is Member:
+            self._escape(call.callee.base)  # as in `Worker().start()`
 
     def _enter(self, scope: Symbol) -> None:
         self._scope = source = scope
+        self._alike = Likeness(scope, self._evaluator)
         while source.parent is not None and not source.can_be_entity:
             source = source.parent
         self._sources = [symbol.id for symbol in self._evaluator.definitions.of(source)]
@@ -87,19 +164,16 @@ class SiteLinker:
     ) -> None:
         if target.can_be_entity:
             cls = receiver.id if receiver is not None and receiver.can_be_entity else None
-            for source in self._sources:
-                if relation == "calls" or source != target.id:
-                    self._linked.add_edge(EdgeKey(source, target.id, relation, via, cls), score, self._line)
+            self._found.edges.append((target.id, relation, via, cls, score))
 
     def _unresolved(self, name: str) -> None:
-        self._linked.unresolved += [
-            (source, facts.as_written(name), self._line) for source in self._sources[:1]
-        ]
+        self._found.unresolved.append(facts.as_written(name))
 
     def _call(self, call: Expr) -> Value:
         assert type(call) is Call
         outcome = Outcome()
         callee, result = self._evaluator.call(call, self._scope, outcome)
+        self._found.ignores_arguments = self._alike.ignores_arguments(call, callee)
         several = len(outcome.choices) > 1 and type(callee) is Union
         for choice in outcome.choices:
             self._link_choice(choice, several)
@@ -115,19 +189,20 @@ class SiteLinker:
             self._link_built(outcome.built)
         elif not (outcome.choices or reached):
             self._link_unbound(call, callee)
-        if self._built:
-            for arg in call.args:
-                self._escape(arg)
-            runs_outside = all(choice.symbols[0].unit.external for choice in outcome.choices)
-            if runs_outside and type(call.callee) is Member:
-                self._escape(call.callee.base)  # as in `Worker().start()`
+        for choice in outcome.choices:
+            if not choice.symbols[0].unit.external:
+                break
+        else:
+            self._found.runs_outside = True
         return result
 
     def _link_choice(self, choice: Choice, several: bool) -> None:
-        function, definitions = choice.function, self._evaluator.definitions
-        targets = dict.fromkeys(
-            t for symbol in choice.symbols for t in definitions.reached(symbol, self._unit)
-        )
+        function, reached = choice.function, self._evaluator.definitions.reached
+        targets = reached(choice.symbols[0], self._unit)
+        if len(targets) > 1 or len(choice.symbols) > 1:
+            targets = tuple(
+                dict.fromkeys(t for symbol in choice.symbols for t in reached(symbol, self._unit))
+            )
         score = Score.INFERRED if function.inferred or several else Score.SURE
         if len(targets) > 1:
             score = Score.POSSIBLE if self._are_variants(list(targets)) else _guess_score(len(targets))
@@ -172,9 +247,7 @@ class SiteLinker:
                 sure = not (cls.open or instance.inferred or len(built) > 1)
                 self._edge(instance.cls, "instantiates", Score.SURE if sure else Score.INFERRED)
                 classes.append(instance.cls)
-        # A class body's objects are declarations, such as a model's fields, and thousands of them.
-        if classes and self._scope.kind is not Kind.CLASS:
-            self._built[len(self._evaluator.slots)] = classes, self._line
+        self._found.built = classes
 
     def _link_unbound(self, call: Call, callee: Value) -> None:
         name = facts.last_name(call.callee)
@@ -303,8 +376,7 @@ class SiteLinker:
             is_package = self._unit.package is not None and symbol.kind is Kind.FILE and symbol.unit.external
             for unit in program.package_units(symbol) if is_package else [symbol.unit] * symbol.can_be_entity:
                 if unit is not self._unit:
-                    key = EdgeKey(self._unit.path, unit.path, "imports", None, None)
-                    self._linked.add_edge(key, Score.SURE, self._line)
+                    self._found.edges.append((unit.path, "imports", None, None, Score.SURE))
         return None
 
     def _mention(self, expr: Expr) -> Value:
@@ -315,24 +387,19 @@ class SiteLinker:
             self._edge(target, "mentions", score)
         return None
 
-    def _escape(self, expr: Expr | None) -> Value:
-        """An object built here is out of the caller's hands: others will call its overrides."""
-        line = self._line
-        for slot in self._slots_in(expr) if self._built else ():
-            classes, self._line = self._built.pop(slot, ([], line))
-            for cls in classes:
-                for hook, sure in self._indirect.hooks(cls):
-                    self._edge(hook, "calls", Score.HANDOFF if sure else Score.GUESS, "handoff")
-        self._line = line
-        return None
+    def _escape(self, expr: Expr | None, depth: int = 0) -> None:
+        """An object built here is out of the caller's hands: others will call its overrides.
 
-    def _slots_in(self, expr: Expr | None, depth: int = 0) -> Iterator[int]:
-        """The steps whose values `expr` is, points to or holds."""
+        That holds for what `expr` is, points to or holds.
+        """
         inner: Sequence[Expr | None] = ()
+        if not self._built:
+            return
         if type(expr) is Slot:
-            yield expr.index
+            if expr.index in self._built:
+                self._hand_off(*self._built.pop(expr.index))
             step = self._steps[expr.index]
-            inner = (step.expr,) if step.role is Role.VALUE else ()
+            inner = () if step.role else (step.expr,)  # only `Role.VALUE` is 0
         elif type(expr) is facts.Op:
             inner = expr.operands
         elif type(expr) is facts.Builtin:
@@ -342,7 +409,14 @@ class SiteLinker:
         elif type(expr) is facts.Record:
             inner = expr.values
         for part in inner if depth < _MAX_WRAPPING else ():
-            yield from self._slots_in(part, depth + 1)
+            self._escape(part, depth + 1)
+
+    def _hand_off(self, classes: list[Symbol], line: int) -> None:
+        self._found = _Finding()
+        for cls in classes:
+            for hook, sure in self._indirect.hooks(cls):
+                self._edge(hook, "calls", Score.HANDOFF if sure else Score.GUESS, "handoff")
+        self._record(self._found, line)
 
 
 def _guess_score(candidates: int) -> float:

@@ -10,9 +10,19 @@ from waybook.resolve.facts import Def, Flag, Interface, Kind, as_written, dotted
 if TYPE_CHECKING:
     from waybook.resolve.rules import Rules
 
+# For the hottest paths: before Python 3.12, reading an enum's member costs as much as a call.
+ALIAS: Final = Kind.ALIAS
+FUNCTION: Final = Kind.FUNCTION
+NAMESPACE: Final = Kind.NAMESPACE
+OBJECT: Final = Kind.OBJECT
+TYPE_ALIAS: Final = Kind.TYPE_ALIAS
+TYPE_PARAM: Final = Kind.TYPE_PARAM
+VARIABLE: Final = Kind.VARIABLE
+
 CLASSES: Final = frozenset({Kind.CLASS, Kind.INTERFACE, Kind.ENUM, Kind.OBJECT})
 MODULES: Final = frozenset({Kind.FILE, Kind.NAMESPACE})
 CALLABLES: Final = frozenset({Kind.FUNCTION, Kind.MACRO})
+_EXTENSION: Final = Kind.EXTENSION
 _NEVER_ENTITIES: Final = frozenset({Kind.TYPE_PARAM, Kind.ALIAS, Kind.OPEN, Kind.STORE, Kind.EXTENSION})
 
 Table = dict[str, list["Symbol"]]
@@ -24,6 +34,7 @@ class Symbol:
 
     Where files share a scope's `members`, `own` has what only this block of it sees, such as its imports.
     `parts` lists the declarations of a partial class, the one that stands for them all first.
+    `like` is the file's first function in which every name means what it does in this one.
     """
 
     __slots__ = (
@@ -31,7 +42,10 @@ class Symbol:
         "definition",
         "flags",
         "index",
+        "is_generic",
+        "is_member",
         "kind",
+        "like",
         "members",
         "name",
         "own",
@@ -42,40 +56,42 @@ class Symbol:
 
     def __init__(self, definition: Def, unit: Unit, parent: Symbol | None, index: int) -> None:
         self.definition = definition
-        self.kind = definition.kind
+        self.kind = kind = definition.kind
         self.name = definition.name
-        self.flags = definition.flags
+        self.flags = flags = definition.flags
         self.unit = unit
         self.parent = parent
         self.index = index
+        self.like = self
+        self.is_generic = False
+        if kind is TYPE_PARAM and parent is not None:
+            parent.is_generic = True
         self.members = self.own = NO_MEMBERS
         self.parts: list[Symbol] | None = None
+        self.is_member = definition.owner is not None or (parent is not None and parent.kind in CLASSES)
         self.can_be_entity = not (
             unit.external
-            or self.kind in _NEVER_ENTITIES
-            or self.flags & Flag.ASSIGNED
-            or (self.kind is Kind.NAMESPACE and unit.shares_namespaces)
-            or (self.flags & Flag.PROTOTYPE and self.kind in CLASSES)
+            or kind in _NEVER_ENTITIES
+            or flags & Flag.ASSIGNED
+            or (unit.shares_namespaces and kind is NAMESPACE)
+            or (flags & Flag.PROTOTYPE and kind in CLASSES)
         )
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.unit.path}:{self.qualified_name()}>"
 
     @property
-    def is_member(self) -> bool:
-        return self.definition.owner is not None or (self.parent is not None and self.parent.kind in CLASSES)
-
-    @property
     def id(self) -> str:
-        return self.unit.ids()[self.index]
+        return (self.unit.known_ids or self.unit.ids())[self.index]
 
     def qualified_name(self, namespaces: bool = True) -> str:
         rules, name, joint = self.unit.rules, "", ""
         symbol = self
         while symbol.parent is not None:
-            if symbol.kind is not Kind.EXTENSION and (namespaces or symbol.kind is not Kind.NAMESPACE):
-                before = rules.separator_before(symbol)
-                for part in map(as_written, [symbol.name, *reversed(dotted(symbol.definition.owner))]):
+            if symbol.kind is not _EXTENSION and (namespaces or symbol.kind is not NAMESPACE):
+                before, owner = rules.separator_before(symbol), symbol.definition.owner
+                for part in (symbol.name,) if owner is None else (symbol.name, *reversed(dotted(owner))):
+                    part = as_written(part) if "\0" in part else part
                     if part or symbol is self:  # an anonymous class has no name to show
                         name, joint, before = part + joint + name, before, rules.separator
             symbol = symbol.parent
@@ -85,17 +101,28 @@ class Symbol:
 class Unit:
     """One file's symbols. A prelude is `external`: it lends types, and is no part of the graph."""
 
-    __slots__ = ("_ids", "external", "interface", "package", "path", "rules", "shares_namespaces", "symbols")
+    __slots__ = (
+        "external",
+        "interface",
+        "known_ids",
+        "openings_key",
+        "package",
+        "path",
+        "rules",
+        "shares_namespaces",
+        "symbols",
+    )
 
     def __init__(self, path: str, interface: Interface, rules: Rules, external: bool = False) -> None:
         self.path = path
+        self.openings_key = f"openings {path}"  # is read for the star imports that are this file's alone
         self.interface = interface
         self.rules = rules
         self.external = external
         self.package = None if external else rules.package_of(path, interface)
         self.shares_namespaces = rules.shared_scope or self.package is not None
         self.symbols: list[Symbol] = []
-        self._ids: list[str] | None = None
+        self.known_ids: list[str] | None = None
         for index, definition in enumerate(interface.defs):
             parent = self.symbols[definition.parent] if index else None
             self.symbols.append(Symbol(definition, self, parent, index))
@@ -106,20 +133,24 @@ class Unit:
 
     def ids(self) -> list[str]:
         """Each symbol's id: the path, and a name as short as still tells it from the file's others."""
-        if self._ids is None:
-            self._ids = [f"{self.path}:{local}" if local else self.path for local in self._choose_ids()]
-        return self._ids
+        if self.known_ids is None:
+            self.known_ids = [f"{self.path}:{local}" if local else self.path for local in self._choose_ids()]
+        return self.known_ids
 
     def _choose_ids(self) -> list[str]:
         # Definitions choose first, so that adding a prototype never renames one.
         listed = [symbol for symbol in self.symbols[1:] if symbol.can_be_entity]
-        defined = [symbol for symbol in listed if not symbol.flags & Flag.PROTOTYPE]
         ids = [""] * len(self.symbols)
         names = {symbol: symbol.qualified_name(namespaces=not self.shares_namespaces) for symbol in listed}
         self._tell_classes_apart(names)
+        counts = Counter(names.values())
+        for symbol in listed:
+            ids[symbol.index] = names[symbol]
+        listed = [symbol for symbol in listed if counts[names[symbol]] > 1]
         suffixes: dict[str, set[str]] = defaultdict(set)
-        taken: Counter[str] = Counter()
-        for group in (defined, [symbol for symbol in listed if symbol.flags & Flag.PROTOTYPE]):
+        taken = Counter(name for name, count in counts.items() if count == 1)
+        for prototypes in (0, Flag.PROTOTYPE):
+            group = [symbol for symbol in listed if symbol.flags & Flag.PROTOTYPE == prototypes]
             for symbol in group:
                 suffixes[names[symbol]].add(self.rules.overload_suffix(symbol))
             for symbol in group:

@@ -108,7 +108,7 @@ def union(values: Iterable[Value]) -> Value:
     kept: dict[Hashable, Value] = {}
     unknown = null = False
     for value in values:
-        for option in options(value):
+        for option in value.options if type(value) is Union else (value,):
             if option is None:
                 unknown = True
             elif option is NULL:
@@ -208,22 +208,25 @@ def substitute(value: Value, bindings: Mapping[Hashable, Value], depth: int = 0)
     if depth > MAX_NESTING:
         return None
 
-    def each(values: tuple[Value, ...]) -> tuple[Value, ...]:
-        return tuple([substitute(item, bindings, depth + 1) for item in values])
-
     if type(value) is Instance:
-        return replace(value, args=each(value.args)) if value.args else value
+        return replace(value, args=_each(value.args, bindings, depth)) if value.args else value
     if type(value) is Var:
         if value.key not in bindings:
             return value
         bound = bindings[value.key]
         return qualify(value.bound if bound is None else store(bound), value.pointer, value.const)
     if type(value) is Union:
-        return union(each(value.options))
+        return union(_each(value.options, bindings, depth))
     if type(value) is ClassOf:
         return ClassOf(substitute(value.instance, bindings, depth + 1), value.open)
     if type(value) is Signature:
-        return Signature(each(value.params), *each((value.returns, value.receiver)))
+        return Signature(
+            _each(value.params, bindings, depth), *_each((value.returns, value.receiver), bindings, depth)
+        )
     if type(value) is Shape:
-        return Shape(value.names, each(value.values))
+        return Shape(value.names, _each(value.values, bindings, depth))
     return value
+
+
+def _each(values: tuple[Value, ...], bindings: Mapping[Hashable, Value], depth: int) -> tuple[Value, ...]:
+    return tuple([substitute(item, bindings, depth + 1) for item in values])

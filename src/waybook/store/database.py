@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from array import array
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Final, NamedTuple, get_args
 from zlib import crc32
 
 from waybook.model import Relation, Via
+from waybook.store import seal
 
 GRAPH_FILE: Final = "graph.sqlite"
 RELATIONS: Final[tuple[Relation, ...]] = get_args(Relation)
@@ -20,6 +22,19 @@ VIAS: Final[tuple[Via | None, ...]] = (None, *get_args(Via))
 SCORE_SCALE: Final = 100  # scores are stored in hundredths: one byte, and exact
 IN_LIST: Final = "IN (SELECT value FROM json_each(?))"  # one parameter, a JSON list of any length
 _BUSY_SECONDS: Final = 10
+_FEW_KEYS: Final = 24  # up to here, searching the bytes for each key beats unpacking them
+_DECIDING: Final = (
+    *(
+        "conventions.py",
+        "model.py",
+        "text.py",
+        "resolve",
+        "languages",
+        "indexing/history.py",
+        "indexing/jobs.py",
+    ),
+    *("store/database.py", "store/rows.py", "store/writer.py"),
+)
 
 # Entities are keyed by a hash of repo and id, so that one file's rows never wait for another's.
 # `file` is the key of the file whose linking made a row; an update replaces all rows with that key.
@@ -27,11 +42,12 @@ _BUSY_SECONDS: Final = 10
 FROM_HISTORY: Final = 0
 _TABLES: Final = {
     "repos": "id INTEGER PRIMARY KEY, name TEXT UNIQUE, root BLOB, generation INTEGER, indexed_at TEXT, "
-    "head TEXT",
+    "head TEXT, folder TEXT, listed TEXT",
     "history": "repo INTEGER PRIMARY KEY, commits BLOB",
     "files": "key INTEGER PRIMARY KEY, repo INTEGER, path TEXT, stamp TEXT, digest BLOB, language TEXT, "
     "problem TEXT",
     "parsed": "digest BLOB PRIMARY KEY, language TEXT, problem TEXT, interface BLOB, body BLOB",
+    "retired": "digest BLOB UNIQUE, size INTEGER",  # parsed contents that no file has now, oldest first
     "reads": "file INTEGER PRIMARY KEY, repo INTEGER, hashes BLOB",
     "entities": "key INTEGER PRIMARY KEY, repo INTEGER, file INTEGER, local_id TEXT, name TEXT, folded TEXT, "
     "qualified_name TEXT, type TEXT, line_start INTEGER, line_end INTEGER, signature TEXT, "
@@ -57,7 +73,8 @@ _INDEXES: Final = (
 class Repo(NamedTuple):
     """`root` is empty for the repository that holds the data folder, so that it can be moved.
 
-    `head` is the commit whose history the graph has; empty without one.
+    `head` is the commit whose history the graph has; empty without one. `listed` is the digest of the
+    files' stamps, and `folder` the root's name, as the last update saw them.
     """
 
     id: int
@@ -66,11 +83,20 @@ class Repo(NamedTuple):
     generation: int
     indexed_at: str
     head: str
+    folder: str
+    listed: str
 
 
 def key_of(repo: int, entity_id: str) -> int:
-    digest = blake2b(f"{repo} {entity_id}".encode(errors="replace"), digest_size=8).digest()
-    return int.from_bytes(digest, signed=True)
+    """A hash. Its top bits are the same throughout a file, so that a file's rows share their pages."""
+    text = f"{repo} {entity_id}".encode("utf-8", "replace")
+    low = int.from_bytes(blake2b(text, digest_size=6).digest())
+    return ((crc32(text.partition(b":")[0]) & 0xFFFF) - 0x8000) << 48 | low
+
+
+def in_one_file(key: int, other: int) -> bool:
+    """Wrong for one pair of files in 65,536, which is good enough for breaking a tie."""
+    return key >> 48 == other >> 48
 
 
 def hashes(read_keys: Iterable[str]) -> Iterable[int]:
@@ -81,20 +107,16 @@ def hashes(read_keys: Iterable[str]) -> Iterable[int]:
 @cache
 def graph_format() -> int:
     """A stamp of all the code that decides what is stored: a graph made by other code is rebuilt."""
-    package = Path(__file__).parent.parent
-    digest = blake2b(digest_size=4)
-    for pattern in (
-        "*.py",
-        "resolve/*.py",
-        "languages/*.py",
-        "languages/*/*.*",
-        "store/*.py",
-        "indexing/history.py",
-    ):
-        for path in sorted(package.glob(pattern)):
-            if path.suffix != ".pyc":
-                digest.update(path.read_bytes())
-    return int.from_bytes(digest.digest()) >> 1 | 1
+    package, stamp = os.path.dirname(os.path.dirname(__file__)), 0
+    pending = [os.path.join(package, part) for part in _DECIDING]
+    while pending:
+        path = pending.pop()
+        if "." not in os.path.basename(path):
+            pending += sorted(e.path for e in os.scandir(path) if not e.name.startswith(("__pycache__", ".")))
+        else:
+            with open(path, "rb", buffering=0) as file:
+                stamp = crc32(file.read(), stamp)
+    return stamp >> 1 | 1
 
 
 class Database:
@@ -116,15 +138,19 @@ class Database:
             return []
         return [Repo(*row) for row in self.connection.execute("SELECT * FROM repos ORDER BY name")]
 
-    def stamps(self, repo: Repo) -> dict[str, str]:
-        return dict(self.connection.execute("SELECT path, stamp FROM files WHERE repo = ?", (repo.id,)))
+    def paths(self, repo: Repo) -> Iterator[str]:
+        yield from (
+            path for (path,) in self.connection.execute("SELECT path FROM files WHERE repo = ?", (repo.id,))
+        )
 
     def readers_of(self, repo: int, keys: Iterable[str]) -> Iterator[str]:
         """The files whose linking read any of `keys`."""
         wanted = set(hashes(keys))
         query = "SELECT path, hashes FROM reads JOIN files ON key = file WHERE reads.repo = ?"
+        needles = [array("I", [each]).tobytes() for each in wanted] if len(wanted) <= _FEW_KEYS else None
         for path, read in self.connection.execute(query, (repo,)) if wanted else ():
-            if not wanted.isdisjoint(array("I", read)):
+            may_have = needles is None or any(map(read.__contains__, needles))
+            if may_have and not wanted.isdisjoint(array("I", read)):
                 yield path
 
     @contextmanager
@@ -140,10 +166,11 @@ class Database:
     def transaction(self) -> Iterator[None]:
         """All of an update or none of it. A graph in another format is emptied first."""
         execute = self.connection.execute
+        seal.lift(self.path)
         execute("PRAGMA page_size = 16384")
         execute("PRAGMA journal_mode = WAL")
         execute("PRAGMA synchronous = NORMAL")
-        execute("PRAGMA cache_size = -32000")
+        execute("PRAGMA cache_size = -16000")
         execute("BEGIN IMMEDIATE")
         try:
             if not self._is_current:
@@ -158,12 +185,44 @@ class Database:
             self.connection.commit()
         finally:
             self.connection.rollback()
+        self._settle()
+
+    def _settle(self) -> None:
+        """Move the log into the file and seal that, unless a reader is in the way or the disk is full."""
+        execute = self.connection.execute
+        execute("PRAGMA busy_timeout = 100")
+        with suppress(sqlite3.OperationalError):
+            if execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] == 0:
+                seal.apply(self.path)
+        execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
+        execute("PRAGMA shrink_memory")
+
+    def start_from(self, folder: Path) -> bool:
+        """Become a copy of the graph that another worktree has in `folder`, if that one is sound."""
+        other = folder / GRAPH_FILE
+        if not other.is_file() or seal.is_broken(other):
+            return False
+        with (
+            suppress(sqlite3.Error),
+            closing(sqlite3.connect(f"{other.as_uri()}?mode=rw", uri=True)) as source,
+        ):
+            is_current = source.execute("PRAGMA user_version").fetchone()[0] == graph_format()
+            if is_current and source.execute("SELECT root FROM repos").fetchall() == [(b"",)]:
+                seal.lift(self.path)
+                source.backup(self.connection)
+                return True
+        return False
 
 
-def is_damage(error: sqlite3.Error) -> bool:
+def is_damage(error: Exception) -> bool:
+    if isinstance(error, sqlite3.OperationalError) and str(error).startswith(
+        ("Could not decode", "no such table")
+    ):
+        return True
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def remove(folder: Path) -> None:
-    for suffix in ("", "-wal", "-shm"):
+    seal.lift(folder / GRAPH_FILE)
+    for suffix in ("-wal", "-shm", "-journal", ""):
         (folder / f"{GRAPH_FILE}{suffix}").unlink(missing_ok=True)

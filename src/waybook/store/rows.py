@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from array import array
+from hashlib import blake2b
 from typing import Any, Final, NamedTuple
 
 from waybook.resolve.rows import Linked
@@ -11,7 +12,7 @@ from waybook.store.database import RELATIONS, SCORE_SCALE, VIAS, hashes, key_of
 _RELATION_CODES: Final = {relation: code for code, relation in enumerate(RELATIONS)}
 _VIA_CODES: Final = {via: code for code, via in enumerate(VIAS)}
 
-Rows = list[tuple[Any, ...]]
+Rows = list[Any]  # the values of one row after another
 
 
 class Parsed(NamedTuple):
@@ -45,24 +46,27 @@ class Keys(dict[str, int]):
         return key
 
 
+# What to insert for one row. sqlite3 binds None and bytes several times slower than numbers and text.
+ROW_FORMS: Final = FileRows(
+    entities=["?"] * 14,
+    edges=[*["?"] * 6, "nullif(?, 0)", "?", "?", "nullif(?, '')"],
+    overriders=["?"] * 5,
+    ancestry=["?"] * 4,
+    unresolved=["?"] * 5,
+    reads=["?"] * 3,
+)
+
+
 def encode(keys: Keys, path: str, linked: Linked) -> FileRows:
     repo, file, prefix = keys.repo, keys[path], len(path) + 1
-    return FileRows(
-        entities=[
-            (
-                keys[e.id],
-                repo,
-                file,
-                e.id[prefix:],
-                e.name,
-                e.name.casefold(),
-                *e[2:-2],
-                e.words and f"{path} {e.words}",
-                key_of(repo, e.family),
-            )
-            for e in linked.entities
-        ],
-        edges=[
+    rows = FileRows([], [], [], [], [], [file, repo, array("I", hashes(linked.reads)).tobytes()])
+    for entity_id, name, *details, words, family in linked.entities:
+        words = words and f"{path} {words}"
+        rows.entities.extend((keys[entity_id], repo, file, entity_id[prefix:], name, name.casefold()))
+        rows.entities.extend((*details, words, _family_key(family)))
+    add = rows.edges.extend
+    for (source, target, relation, via, receiver), (score, lines) in linked.edges.items():
+        add(
             (
                 repo,
                 file,
@@ -70,15 +74,20 @@ def encode(keys: Keys, path: str, linked: Linked) -> FileRows:
                 keys[target],
                 _RELATION_CODES[relation],
                 _VIA_CODES[via],
-                keys[receiver] if receiver else None,
+                keys[receiver] if receiver else 0,
                 round(score * SCORE_SCALE),
                 lines[0],
-                " ".join(map(str, lines[1:])) if len(lines) > 1 else None,
+                " ".join(map(str, lines[1:])) if len(lines) > 1 else "",
             )
-            for (source, target, relation, via, receiver), (score, lines) in linked.edges.items()
-        ],
-        overriders=[(repo, file, keys[a], keys[b], keys[c]) for a, b, c in linked.overriders],
-        ancestry=[(repo, file, keys[cls], keys[ancestor]) for cls, ancestor in linked.ancestry],
-        unresolved=[(repo, file, keys[source], name, line) for source, name, line in linked.unresolved],
-        reads=[(file, repo, array("I", hashes(linked.reads)).tobytes())],
-    )
+        )
+    for method, override, cls in linked.overriders:
+        rows.overriders.extend((repo, file, keys[method], keys[override], keys[cls]))
+    for cls, ancestor in linked.ancestry:
+        rows.ancestry.extend((repo, file, keys[cls], keys[ancestor]))
+    for source, name, line in linked.unresolved:
+        rows.unresolved.extend((repo, file, keys[source], name, line))
+    return rows
+
+
+def _family_key(family: str) -> int:
+    return int.from_bytes(blake2b(family.encode("utf-8", "replace"), digest_size=8).digest(), signed=True)

@@ -6,12 +6,15 @@ import json
 import time
 from collections.abc import Iterable, Iterator, Set
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from msgspec import msgpack
 
-from waybook.store.database import FROM_HISTORY, RELATIONS, SCORE_SCALE, Database
-from waybook.store.rows import FileRows, Keys, Parsed
+from waybook.store.database import FROM_HISTORY, RELATIONS, SCORE_SCALE, Database, Repo
+from waybook.store.rows import ROW_FORMS, FileRows, Keys, Parsed
+
+_ROWS_AT_ONCE: Final = 64
+_RETIRED_BYTES: Final = 32 * 2**20  # about twice the facts of half a million lines
 
 
 class FileRow(NamedTuple):
@@ -24,17 +27,24 @@ class FileRow(NamedTuple):
 
 
 class Writer:
-    def __init__(self, database: Database, name: str, root: bytes, head: str) -> None:
+    def __init__(self, database: Database, name: str, root: bytes, head: str, folder: str) -> None:
         self._database = database
         self._execute = database.connection.execute
         self._insert = database.connection.executemany
-        known = self._execute("SELECT id, head, generation FROM repos WHERE root = ?", (root,)).fetchone()
-        self.repo: int = known[0] if known else self._execute("SELECT count(*) + 1 FROM repos").fetchone()[0]
-        generation = known[2] if known else time.time_ns()
-        row = (self.repo, name, root, generation, datetime.now(UTC).isoformat(timespec="seconds"), head)
-        self._execute("INSERT OR REPLACE INTO repos VALUES (?, ?, ?, ?, ?, ?)", row)
-        self.head_moved = not known or known[1] != head
+        known = next((repo for repo in database.repos() if repo.root == root), None)
+        unused = self._execute("SELECT coalesce(max(id), 0) + 1 FROM repos").fetchone()[0]
+        self.repo: int = known.id if known else unused
+        generation = known.generation if known and known.name == name else time.time_ns()
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        row = Repo(self.repo, name, root, generation, now, head, folder, "")
+        self._execute("INSERT OR REPLACE INTO repos VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        self.head_moved = not known or known.head != head
+        self.folder_renamed = known is not None and known.folder != folder
         self._keys = Keys(self.repo)
+        self._waiting = FileRows([], [], [], [], [], [])
+
+    def put_listed(self, digest: str) -> None:
+        self._execute("UPDATE repos SET listed = ? WHERE id = ?", (digest, self.repo))
 
     def begin_generation(self) -> None:
         """Say that the graph differs, so that nothing computed from it is used again."""
@@ -67,10 +77,20 @@ class Writer:
     def body(self, digest: bytes) -> bytes:
         return bytes(self._execute("SELECT body FROM parsed WHERE digest = ?", (digest,)).fetchone()[0])
 
-    def forget_contents(self, digests: Iterable[bytes]) -> None:
-        """Drop the facts of those contents that no file has any more."""
-        in_use = {digest for (digest,) in self._execute("SELECT digest FROM files")}
-        self._insert("DELETE FROM parsed WHERE digest = ?", ((d,) for d in digests if d not in in_use))
+    def interfaces(self) -> list[tuple[str, bytes]]:
+        query = "SELECT path, interface FROM files JOIN parsed USING (digest) WHERE repo = ?"
+        return sorted(self._execute(query, (self.repo,)))
+
+    def retire_contents(self, digests: Iterable[bytes]) -> None:
+        """The facts of contents that no file has any more are kept a while, for a switch back to them."""
+        execute, in_use = self._execute, "(SELECT digest FROM files WHERE digest NOT NULL)"
+        sized = "SELECT digest, length(interface) + length(body) FROM parsed WHERE digest = ?"
+        self._insert(f"INSERT OR REPLACE INTO retired {sized}", ((digest,) for digest in digests))
+        execute(f"DELETE FROM retired WHERE digest IN {in_use}")
+        newer = "SELECT digest, sum(size) OVER (ORDER BY rowid DESC) AS total FROM retired"
+        oldest = execute(f"SELECT digest FROM ({newer}) WHERE total > ?", (_RETIRED_BYTES,)).fetchall()
+        for table in ("parsed", "retired"):
+            self._insert(f"DELETE FROM {table} WHERE digest = ?", oldest)
 
     def readers_of(self, keys: Set[str]) -> Iterator[str]:
         return self._database.readers_of(self.repo, keys)
@@ -81,9 +101,22 @@ class Writer:
             self._execute(f"DELETE FROM {table} WHERE file IN (SELECT value FROM json_each(?))", (keys,))
 
     def put_rows(self, rows: FileRows) -> None:
-        for table, some in zip(FileRows._fields, rows, strict=True):
-            if some:
-                self._insert(f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(some[0]))})", some)
+        """They are written in bulk, the last of them by `flush`."""
+        for waiting, values in zip(self._waiting, rows, strict=True):
+            waiting += values
+        self._write(_ROWS_AT_ONCE)
+
+    def flush(self) -> None:
+        self._write(1)
+
+    def _write(self, count: int) -> None:
+        for table, form, waiting in zip(FileRows._fields, ROW_FORMS, self._waiting, strict=True):
+            size = count * len(form)
+            if whole := len(waiting) // size * size:
+                values = ", ".join([f"({', '.join(form)})"] * count)
+                chunks = (waiting[start : start + size] for start in range(0, whole, size))
+                self._insert(f"INSERT OR REPLACE INTO {table} VALUES {values}", chunks)
+                del waiting[:whole]
 
     def commits(self) -> list[list[str]]:
         row = self._execute("SELECT commits FROM history WHERE repo = ?", (self.repo,)).fetchone()

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import subprocess
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from typing import Any, Final
 
 import anyio
@@ -14,7 +11,7 @@ from mcp.server.stdio import stdio_server
 
 from waybook import __version__
 from waybook.errors import Invalid, WaybookError
-from waybook.indexing.programs import own_program
+from waybook.indexing.follower import Follower
 from waybook.operations.api import Waybook
 from waybook.operations.declaration import OPERATIONS, REQUIRED, Operation, find
 from waybook.operations.memories import Removed
@@ -53,34 +50,20 @@ def tool(operation: Operation) -> types.Tool:
     return types.Tool(name=operation.name, description=operation.help, input_schema=schema, annotations=hints)
 
 
-@contextmanager
-def _indexing(book: Waybook) -> Iterator[subprocess.Popen[bytes]]:
-    """Index in a process of its own: it never slows the protocol, and can be stopped at any moment."""
-    command, environment = own_program("waybook")
-    quiet = subprocess.DEVNULL
-    arguments = ["-C", str(book.workspace.root), "status"]
-    with subprocess.Popen([*command, *arguments], env=environment, stdin=quiet, stdout=quiet) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
 def serve(folder: str, every_tool: bool) -> None:
     book = Waybook(folder)
-    with _indexing(book) as indexer:
-        anyio.run(_run, _server(book, indexer, every_tool))
+    with Follower(book.workspace.root) as follower:
+        anyio.run(_run, _server(book, follower, every_tool))
 
 
-def _server(book: Waybook, indexer: subprocess.Popen[bytes], every_tool: bool) -> Server[Any]:
+def _server(book: Waybook, follower: Follower, every_tool: bool) -> Server[Any]:
     def answer(name: str, arguments: dict[str, Any]) -> str:
         for parameter in find(name).parameters:
             if parameter.is_local and parameter.name in arguments:
                 raise Invalid(
                     f"`{parameter.name}` names a file, so only the command line and Python take it."
                 )
-        with suppress(subprocess.TimeoutExpired):
-            indexer.wait(_PATIENCE_SECONDS)
+        follower.wait(_PATIENCE_SECONDS)
         return book.describe(name, arguments, Page())
 
     async def list_tools(context: object, params: object) -> types.ListToolsResult:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from waybook.languages.cfamily.types import TEMPLATED, Declarator, Types, qualified
-from waybook.languages.lowering import either, first_operand
+from waybook.languages.lowering import CALL, USE, either, first_operand
 from waybook.resolve.facts import (
     CONSTRUCTOR,
     NULL,
@@ -51,7 +51,7 @@ class Bodies(Types):
 
     def on_identifier(self, node: Node) -> Expr | None:
         expr = self.name(node)
-        return self.mention(Role.USE, expr, node) if isinstance(expr, (Name, Member)) else expr
+        return self.mention(USE, expr, node) if isinstance(expr, (Name, Member)) else expr
 
     on_qualified_identifier = on_template_function = on_identifier
 
@@ -82,6 +82,11 @@ class Bodies(Types):
 
     def on_call_expression(self, node: Node) -> Expr | None:
         function, arguments = node.child_by_field_name("function"), node.child_by_field_name("arguments")
+        if function is not None and function.type == "identifier":  # most are, and need none of what follows
+            text = self.text(function)
+            return self.call(
+                Call(self.locals[text] if text in self.locals else Name(text)), arguments, function
+            )
         while function is not None and function.type in ("parenthesized_expression", "pointer_expression"):
             inner = function.child_by_field_name("argument") or first_operand(function)
             if function.type == "pointer_expression" and not self.is_c:
@@ -109,15 +114,17 @@ class Bodies(Types):
         return self.call(Call(callee, type_args=type_args), arguments, last or node)
 
     def call(self, call: Call, arguments: Node | None, at: Node) -> Expr:
-        nodes = arguments.named_children if arguments else []
-        temporaries = 0
-        if not self.is_c:
-            moved = (n for n, node in enumerate(nodes[:_MAX_TEMPORARIES]) if node.type not in _LVALUES)
-            temporaries = sum(1 << position for position in moved)
+        handlers, args, temporaries = self._handlers, [], 0
         spread = arguments is not None and arguments.has_error
-        spread = spread or any(node.type == "parameter_pack_expansion" for node in nodes)
-        args = tuple([self.visit(node) for node in nodes])
-        return self.emit(Role.CALL, replace(call, args=args, spread=spread, temporaries=temporaries), at)
+        for position, node in enumerate(arguments.named_children if arguments else ()):
+            kind = node.type
+            if kind not in _LVALUES and position < _MAX_TEMPORARIES and not self.is_c:
+                temporaries |= 1 << position
+            spread = spread or kind == "parameter_pack_expansion"
+            args.append(handlers[kind](self, node) if kind in handlers else self.visit(node))
+        return self.emit(
+            CALL, Call(call.callee, tuple(args), (), call.type_args, spread, call.new, temporaries), at
+        )
 
     def on_new_expression(self, node: Node) -> Expr:
         self.visit_field(node, "placement")

@@ -102,11 +102,13 @@ _REWRITES: Final = (
     _rule(r"\s (?:OF|Z_ARG|__P|_ANSI_ARGS_|PARAMS|PROTO) \s* \( (<ARGS>) \)", _keeping_lines(rb" \1"),
           "OF(( ARG(( __P(( ARGS_(( PARAMS PROTO"),
     # class API Widget {
-    _rule(r"""(?:class|struct|union|enum) \s+ (?P<macro> (?:<USE>\s+)+ )
-          (?= (?!final\b) [\w:]+ \s* (?:<[^;{}]*>\s*)? (?:final\b|\{|:[^:]) )"""),
+    *(_rule(rf"""{word} \s+ (?P<macro> (?:<USE>\s+)+ )
+            (?= (?!final\b) [\w:]+ \s* (?:<[^;{{}}]*>\s*)? (?:final\b|\{{|:[^:]) )""")
+      for word in ("class", "struct", "union", "enum")),  # a literal start is searched for far faster
     _rule(r"class \s+ (?P<macro> <CAPS>\s+ ) (?=\w+;)"),
     # class Widget FINAL : public Base {
-    _rule(r"(?:class|struct) \s+ \w+ \s+ (?P<macro><CAPS>) (?= \s* (?:\{|:[^:]) )"),
+    *(_rule(rf"{word} \s+ \w+ \s+ (?P<macro><CAPS>) (?= \s* (?:\{{|:[^:]) )")
+      for word in ("class", "struct")),
     # NAMESPACE_BEGIN(detail) ... NAMESPACE_END(detail)
     _rule(r"\n [A-Z0-9_]*(?:NAMESPACE_BEGIN|BEGIN_NAMESPACE) \( (\w+) \) ;?", rb"\nnamespace \1 {", "BEGIN"),
     _rule(r"\n [A-Z0-9_]*(?:NAMESPACE_END|END_NAMESPACE) \( \w+ \) ;?", rb"\n}", "END"),
@@ -120,7 +122,8 @@ _REWRITES: Final = (
     _rule(r"""\s (?P<macro> (?:[A-Z_]*(?:GUARDED_BY|ACQUIRED_AFTER|ACQUIRED_BEFORE)\s*<ARGS>\s*)+
           | [A-Z_]+_UNUSED\b (?=\s*[;,=)]) )""", signs="GUARDED_BY ACQUIRED_ _UNUSED"),
     # int WINAPI f(z_const char *text);
-    _rule(r"""(?<=[\s(*]) (?P<macro> (?: [A-Z_]*(?:API|APIENTRY|CALL|EXPORT|INTERNAL|INLINE|CDECL|RESTRICT)
+    _rule(r"""(?<=[\s(*]) (?=.[A-Z_])
+          (?P<macro> (?: [A-Z_]*(?:API|APIENTRY|CALL|EXPORT|INTERNAL|INLINE|CDECL|RESTRICT)
           | FAR | CALLBACK | __stdcall | __fastcall | __cdecl | [a-z]_const ) \s+ ) (?=[*a-zA-Z_])""",
           signs="API CALL EXPORT INTERNAL INLINE CDECL RESTRICT FAR __stdcall __fastcall __cdecl _const"),
     # "%" PRIu64 " items"
@@ -143,7 +146,6 @@ _REWRITES: Final = (
     _rule(r"\n ((?:extern[ ]|static[ ])?) (?:<CAPS>|\w+_FUNC) \( ([\w \t*]+) \) (?=\s+(?!<CAPS>)\**\w+\s*\()",
           rb"\n\1\2"),
     _BEFORE_TYPE,
-    _BEFORE_TYPE,  # there may be two
     # Qt
     _rule(r"\b (?P<macro> (?:slots|Q_SLOTS)(?=\s*:[^:]) | emit(?=[ ][a-z]\w*[(.-]) | Q_EMIT\b )",
           signs="slots Q_SLOTS emit Q_EMIT"),
@@ -166,7 +168,9 @@ class Tamed:
         self.source = b"\n" + source
         for pattern, replacement, signs in _REWRITES:
             if any(sign in self.source for sign in signs):
-                self.source = pattern.sub(replacement, self.source)
+                self.source, count = pattern.subn(replacement, self.source)
+                if count and pattern is _BEFORE_TYPE.pattern:  # there may be two
+                    self.source = pattern.sub(replacement, self.source)
         self.source = _AT_LINE_START.sub(self._at_line_start, self.source)[1:]
 
     @cached_property

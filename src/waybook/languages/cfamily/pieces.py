@@ -28,6 +28,7 @@ _MACRO: Final = re.compile(
     rb"\b(?:_*[A-Z][A-Z0-9_]{2,}|__\w+|_[A-Z][a-z]\w*_)\b(?:\((?:[^()]|\([^()]*\))*\))?"
 )
 _MAX_ATTEMPTS: Final = 6
+_NEARLY_ALL: Final = 0.9
 _MAX_HEAD_BYTES: Final = 2000
 _MAX_MENDED_BYTES: Final = 100_000
 
@@ -79,8 +80,10 @@ class Pieces:
 
     def _split(self, span: Span, heads: list[Span], tails: list[Span]) -> Iterator[Node]:
         for start, end, opening, closing in self._declarations(*span):
-            root = self._parse([*heads, (start, end), *tails])
-            if not _is_derailed(root, self._source):
+            # What is nearly all of a derailed stretch would derail again.
+            is_all = closing is not None and end - start > _NEARLY_ALL * (span[1] - span[0]) > _MAX_HEAD_BYTES
+            root = None if is_all else self._parse([*heads, (start, end), *tails])
+            if root is not None and not _is_derailed(root, self._source):
                 yield root
             elif closing is None:
                 rest = [(opening, end), *tails]

@@ -10,7 +10,7 @@ from typing import Final, NamedTuple
 MAX_VARIANTS: Final = 3  # readings of a file whose `#if` arms cannot stand side by side
 
 _TOKEN: Final = re.compile(
-    rb"""(?=[/"'R])(?://(?:[^\n\\]|\\.?)*|/\*.*?(?:\*/|\Z)|R"([^(\s"]{0,16})\(.*?\)\1"|"(?:[^"\\\n]|\\.)*"|"""
+    rb"""(?=[/"'R])(?://(?:[^\n\\]++|\\.?)*|/\*.*?(?:\*/|\Z)|R"([^(\s"]{0,16})\(.*?\)\1"|"(?:[^"\\\n]++|\\.)*+"|"""
     rb"""(?<![0-9A-Fa-f])'(?:[^'\\\n]|\\.){1,10}'|(?<=case)'(?:[^'\\\n]|\\.)')""",
     re.DOTALL,
 )
@@ -132,7 +132,8 @@ class Preprocessed:
                         code[opening.end : closing.start] = blank(text)
                     elif number == choice:
                         fresh.append((opening.line, closing.line))
-            yield Variant(bytes(code), fresh)
+            # What was blanked is a quarter of a file, and would slow every later pass.
+            yield Variant(b"\n".join(map(bytes.rstrip, bytes(code).split(b"\n"))), fresh)
             if not has_more:
                 return
 

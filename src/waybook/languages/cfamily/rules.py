@@ -109,6 +109,7 @@ class CRules(Rules):
     implicit_receiver = True
     inherits_constructors = False
     mixins = False
+    is_plain = True
     overloading = True
     call_method = "operator()"
     index_method = "operator[]"

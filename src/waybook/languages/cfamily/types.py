@@ -84,10 +84,10 @@ class Types(Lowering):
         """A name as declarations and uses both spell it: `operator ==` is `operator==`."""
         if node is not None and node.type in TEMPLATED:
             node = node.child_by_field_name("name")
-        if node is not None and node.type == "operator_cast":
-            return f"operator {self.text(node)[len('operator') :].partition('(')[0].strip()}"
         text = self.text(node)
         if text.startswith(("operator", "~")):
+            if node is not None and node.type == "operator_cast":
+                return f"operator {text[len('operator') :].partition('(')[0].strip()}"
             return re.sub(r"\s+(?=\W)|(?<=\W)\s+", "", text)
         return text
 
@@ -137,6 +137,8 @@ class Types(Lowering):
     def specified(self, declaration: Node) -> Expr | None:
         """The type that a declaration gives before its declarators."""
         base = self.base_type(declaration.child_by_field_name("type"))
+        if self.source.find(b"const", declaration.start_byte, declaration.end_byte) < 0:
+            return base
         for child in declaration.named_children:
             if child.type == "type_qualifier" and self.source.startswith(b"const", child.start_byte):
                 return qualified(base, 0, const=True)

@@ -85,6 +85,7 @@ def levels(evaluator: Evaluator, scope: Symbol) -> dict[int, int]:
 
 def _levels(evaluator: Evaluator, start: Symbol) -> dict[int, int]:
     evaluator.memo.note(WILDCARD)
+    evaluator.memo.note(start.unit.openings_key)
     found: dict[int, int] = {}
     scope: Symbol | None = start
     level = 0

@@ -11,16 +11,17 @@ from waybook.resolve.facts import Naming
 
 _NAME: Final = r"(?:[^\W\d]\w*(?:\.|::|->|[#$\\]))*[^\W\d]\w*[?!]?"
 _MARKED: Final = re.compile(
+    r"(?:(?=[:`\]h])|^)(?:"  # saves trying every form at every character
     r"(?P<role>:[\w:]{1,30}:)?(?<!`)(?P<ticks>``?)(?P<quoted>[^`\n]{1,200})(?P=ticks)"
     r"|\]\(<?(?P<link>[^()\s#?>]{1,300})"
     r"|^[ \t]*\.\. (?:\w+:)?(?:auto)?(?:class|function|method|exception|module|data|decorator|literalinclude)"
     r":: *(?P<declared>[^\s(]+)"
-    r"|\bhttps?://\S+",
+    r"|\bhttps?://\S+)",
     re.MULTILINE,
 )
 _CODE: Final = re.compile(rf"[~!@.:\\]{{0,2}}(?P<name>{_NAME})(?:<[^()]*>)?(?P<call>\(.*\);?)?")
 _PATH: Final = re.compile(r"(?P<path>[\w./@+-]+\.\w{1,8})(?::[\w.:]+|#\S*)?")
-_WORDS: Final = re.compile(r"\w[\w./:-]{0,200}")
+_PAST_PLAIN_WORDS: Final = re.compile(r"(?:\W*+[A-Za-z][a-z]*+[.:]?(?![\w./:-]))*+\W*+(\w[\w./:-]{0,200})")
 _DISTINCTIVE: Final = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[^\W_]_[^\W_]|\w::\w|\w\.[^\W\d]\w")
 _OTHER_ROLES: Final = frozenset(
     ":ref: :doc: :term: :option: :command: :guilabel: :pep: :rfc: :kbd: :math:".split()
@@ -57,7 +58,7 @@ def _in_code(offset: int, code: str, is_role: bool) -> Iterator[tuple[int, str, 
 
 def _in_prose(text: str, start: int, end: int) -> Iterator[tuple[int, str, Naming]]:
     """Unmarked, only what no ordinary word looks like: `snake_case`, `CamelCase`, `a.b`, a path."""
-    for found in _WORDS.finditer(text, start, end):
-        word = found[0]
+    while found := _PAST_PLAIN_WORDS.match(text, start, end):
+        word, start = found[1], found.end()
         if not (word.isalpha() and word[1:].islower()) and _DISTINCTIVE.search(word):
-            yield found.start(), word.rstrip("./:-"), Naming.PROSE
+            yield found.start(1), word.rstrip("./:-"), Naming.PROSE

@@ -6,9 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import Final
 
-import tree_sitter_python
 from msgspec.structs import replace
-from tree_sitter import Language, Node
+from tree_sitter import Node
 
 from waybook.languages import recovery
 from waybook.languages.lowering import (
@@ -19,6 +18,7 @@ from waybook.languages.lowering import (
     summary,
 )
 from waybook.languages.python import fixtures
+from waybook.languages.python.expressions import GRAMMAR
 from waybook.languages.python.statements import Statements
 from waybook.resolve.facts import (
     Builtin,
@@ -58,12 +58,11 @@ _CLASS_BOUND: Final = frozenset({"__new__", "__init_subclass__", "__class_getite
 _EMPTY_BASES: Final = frozenset({"ABC", "Generic", "Protocol", "object"})
 
 
-_GRAMMAR: Final = Language(tree_sitter_python.language())
 _TOP_LEVEL_DEFINITION: Final = re.compile(rb"^(?:@.*\n)*(?:async +def|def|class) ", re.MULTILINE)
 
 
 def lower(source: bytes, suffix: str) -> Facts:
-    statements = recovery.Statements(_GRAMMAR, source, _TOP_LEVEL_DEFINITION)
+    statements = recovery.Statements(GRAMMAR, source, _TOP_LEVEL_DEFINITION)
     module = _Module(source)
     module.lower(statements.nodes)
     return module.facts("python", statements.problem)

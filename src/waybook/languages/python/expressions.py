@@ -4,13 +4,33 @@ from __future__ import annotations
 
 from typing import Final
 
+import tree_sitter_python
 from msgspec.structs import replace
-from tree_sitter import Node
+from tree_sitter import Language, Node
 
-from waybook.languages.lowering import MAX_SAMPLED_ITEMS, Locals, Lowering, either, first_operand, operands
+from waybook.languages.lowering import (
+    CALL,
+    MAX_SAMPLED_ITEMS,
+    TOUCH,
+    USE,
+    Locals,
+    Lowering,
+    either,
+    first_operand,
+    operands,
+)
 from waybook.languages.python.annotations import Annotations
 from waybook.resolve.facts import NULL, Builtin, Call, Expr, Func, Member, Name, Op, Role, Super, This
 
+GRAMMAR: Final = Language(tree_sitter_python.language())
+# Names and calls are most of a file, and a kind or a field is twice as fast to ask for by number.
+_IDENTIFIER, _DOTTED, _ARGUMENT_LIST = (
+    GRAMMAR.id_for_node_kind(kind, True) for kind in ("identifier", "attribute", "argument_list")
+)
+_OBJECT, _ATTRIBUTE, _FUNCTION, _ARGUMENTS = (
+    GRAMMAR.field_id_for_name(field) or 0 for field in ("object", "attribute", "function", "arguments")
+)
+_SPECIAL: Final = frozenset({"cast", "type", "getattr"})
 _STR: Final = Builtin("str")
 _INT: Final = Builtin("int")
 _BOOL: Final = Builtin("bool")
@@ -47,52 +67,57 @@ class Expressions(Lowering):
         """An expression that may be a dotted name, whose last part is recorded with `role`."""
         if node is None:
             return None
-        kind = node.type
-        if kind == "identifier":
-            name = self.text(node)
-            if name in self.locals:
-                local = self.locals[name]
-                if role is None or type(local) not in (Name, Member):
-                    return local
-                assert local is not None
-                return self.mention(role, local, node)
-            return Name(name) if role is None else self.mention(role, Name(name), node)
-        if kind != "attribute":
+        kind = node.kind_id
+        if kind == _IDENTIFIER:
+            return self._name(node, role)
+        if kind != _DOTTED:
             return self.visit(node)
-        base, attribute = node.child_by_field_name("object"), node.child_by_field_name("attribute")
+        base, attribute = node.child_by_field_id(_OBJECT), node.child_by_field_id(_ATTRIBUTE)
         name = self.text(attribute)
-        if base is not None and base.type == "identifier" and (key := self.text(node)) in self.locals:
-            return self.locals[key]
-        holder = self.path(base, Role.TOUCH)
+        if base is not None and base.kind_id == _IDENTIFIER:
+            if (key := self.text(node)) in self.locals:
+                return self.locals[key]
+            holder = self._name(base, TOUCH)
+        else:
+            holder = self.path(base, TOUCH)
         if name == "__class__":
             return Op("class of", (holder,))
         if role is None or holder is None:
             return Member(holder, name)
         return self.mention(role, Member(holder, name), attribute or node)
 
-    def on_identifier(self, node: Node) -> Expr | None:
-        return self.path(node, Role.USE)
+    def _name(self, node: Node, role: Role | None) -> Expr | None:
+        name = self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
+        if name not in self.locals:
+            return Name(name) if role is None else self.mention(role, Name(name), node)
+        local = self.locals[name]
+        if role is not None and (type(local) is Name or type(local) is Member):
+            return self.mention(role, local, node)
+        return local
 
-    on_attribute = on_identifier
+    def on_identifier(self, node: Node) -> Expr | None:
+        return self._name(node, USE)
+
+    def on_attribute(self, node: Node) -> Expr | None:
+        return self.path(node, USE)
 
     def on_call(self, node: Node) -> Expr | None:
-        function, listed = node.child_by_field_name("function"), node.child_by_field_name("arguments")
-        arguments = [listed] if listed and listed.type != "argument_list" else operands(listed)
+        function, listed = node.child_by_field_id(_FUNCTION), node.child_by_field_id(_ARGUMENTS)
+        arguments = [listed] if listed and listed.kind_id != _ARGUMENT_LIST else operands(listed)
         callee = self.path(function, None)
         if type(callee) is Name and callee.name == "super":
             return Super(self.path(arguments[0], None) if arguments else None)
-        if type(callee) in (Name, Member) and arguments:
-            assert isinstance(callee, (Name, Member))
+        if (type(callee) is Name or type(callee) is Member) and callee.name in _SPECIAL and arguments:
             if callee.name == "cast" and len(arguments) == 2 and self._is_typing(function):
                 value = self.visit(arguments[1])
                 return self.annotation(arguments[0]) or value
             if type(callee) is Name and (special := self._builtin_call(callee.name, arguments)):
                 return special
-        name = function.child_by_field_name("attribute") if function else None
+        name = function.child_by_field_id(_ATTRIBUTE) if function else None
         call = self.call(callee, arguments)
-        if function is not None and self.text(name) in _FILLERS and len(call.args) == 1:
+        if function and name and len(call.args) == 1 and self.text(name) in _FILLERS:
             self.fill(function.child_by_field_name("object"), Builtin(_FILLERS[self.text(name)], call.args))
-        return self.emit(Role.CALL, call, name or node)
+        return self.emit(CALL, call, name or node)
 
     def _is_typing(self, function: Node | None) -> bool:
         return self.text(function) in ("cast", "typing.cast", "t.cast") and b"typing" in self.source
@@ -111,21 +136,22 @@ class Expressions(Lowering):
         values: list[Expr | None] = []
         keywords: list[str] = []
         lambdas: list[tuple[int, Node]] = []
-        spread = False
+        handlers, spread = self._handlers, False
         for argument in arguments:
             kind = argument.type
             if kind == "keyword_argument":
                 keywords.append(self.field_text(argument, "name"))
                 argument = argument.child_by_field_name("value") or argument
+                kind = argument.type
             elif kind in _SPLATS or spread or keywords:
                 spread = True
                 self.visit(argument)
                 continue
-            if argument.type == "lambda":
+            if kind == "lambda":
                 lambdas.append((len(values), argument))
                 values.append(Func())
             else:
-                values.append(self.visit(argument))
+                values.append(handlers[kind](self, argument) if kind in handlers else self.visit(argument))
         call = Call(callee, tuple(values), tuple(keywords), spread=spread)
         if lambdas:
             for position, argument in lambdas:
@@ -158,9 +184,11 @@ class Expressions(Lowering):
         return Op("index", (base, values[0]), position)
 
     def on_string(self, node: Node) -> Expr:
-        if node.named_child_count > 2:
-            self.visit_children(node)
-        return Builtin("bytes") if self.source[node.start_byte] in b"bB" else _STR
+        prefix = self.source[node.start_byte]
+        if prefix in b"\"'":
+            return _STR
+        self.visit_children(node)
+        return Builtin("bytes") if prefix in b"bB" else _STR
 
     def on_concatenated_string(self, node: Node) -> Expr:
         self.visit_children(node)

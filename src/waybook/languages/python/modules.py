@@ -83,7 +83,7 @@ def _roots(program: Program, folder: str) -> Iterator[str]:
 
 def _top_level(program: Program, folder: str, name: str) -> str | None:
     """Where the top-level module or package `name` is, less its suffix."""
-    if name == program.folder_name and _is_package(program, ""):
+    if _is_package(program, "") and name == program.folder_name:
         return ""
     paths = [_join(root, name) for root in _roots(program, folder)]
     paths = [path for path in paths if any(map(program.exists, _files_for(path)))]

@@ -56,6 +56,7 @@ def _filled(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
 
 class PythonRules(Rules):
     explicit_receiver = True
+    is_plain = True
     extends_values = True
     call_method = "__call__"
     index_method = "__getitem__"

@@ -28,6 +28,7 @@ from waybook.resolve.facts import (
     Typed,
     last_name,
 )
+from waybook.resolve.symbols import FUNCTION
 
 _UNPACKING: Final = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"})
 _EXITS: Final = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
@@ -44,7 +45,7 @@ class Statements(Expressions):
 
     @property
     def in_function(self) -> bool:
-        return self.defs[self.owner].kind is Kind.FUNCTION
+        return self.defs[self.owner].kind is FUNCTION
 
     def class_path(self, index: int) -> Expr:
         raise NotImplementedError
@@ -56,6 +57,12 @@ class Statements(Expressions):
         else:
             self.locals.pop(definition.name, None)
         return self.define(definition, node, signature, doc)
+
+    def on_expression_statement(self, node: Node) -> None:
+        if node.child_count == 1:
+            self.visit(node.child(0))
+        else:
+            self.visit_children(node)
 
     def on_assignment(self, node: Node) -> Expr | None:
         target, right = node.child_by_field_name("left"), node.child_by_field_name("right")

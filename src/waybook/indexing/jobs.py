@@ -1,0 +1,136 @@
+"""Parsing and linking single files: what a worker is asked to do."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Final
+
+from msgspec import Struct, msgpack
+from msgspec.structs import replace
+
+from waybook.languages import depth, language_for, suffix_of
+from waybook.resolve.evaluator import Evaluator
+from waybook.resolve.facts import Body, Interface
+from waybook.resolve.link import link, plain_entities
+from waybook.resolve.program import Program
+from waybook.resolve.rows import EntityRow, Linked
+from waybook.resolve.symbols import Unit
+from waybook.store.rows import FileRows, Keys, Parsed, encode
+from waybook.text import decode, on_disk
+
+NO_CALLS: Final = "its calls are missing: "  # starts the problem of a file that could not be linked
+_RECURSION_LIMIT: Final = 12_000
+_MINIFIED_BYTES: Final = 20_000
+_MINIFIED_LINE: Final = 1_000  # mean bytes a line
+_INTERFACE: Final = msgpack.Decoder(Interface)
+_BODY: Final = msgpack.Decoder(Body)
+
+
+class Parse(Struct, array_like=True, tag=True):
+    suffix: str
+    data: bytes
+
+
+class Load(Struct, array_like=True, tag=True):
+    """What linking needs of the whole repository: every path, and each source file's interface, sorted."""
+
+    root: bytes
+    repo: int
+    paths: list[str]
+    interfaces: list[tuple[str, bytes]]
+
+
+class Link(Struct, array_like=True, tag=True):
+    path: str
+    body: bytes
+
+
+LinkResult = tuple[FileRows, str]  # and what went wrong, if anything
+
+
+@contextmanager
+def room_to_work() -> Iterator[None]:
+    """Deep trees need a deep stack, and collecting millions of live records would only waste time."""
+    limit, collecting = sys.getrecursionlimit(), gc.isenabled()
+    sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
+    gc.disable()
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+        if collecting:
+            gc.enable()
+
+
+def parse(job: Parse) -> Parsed:
+    source = decode(job.data).encode(errors="replace")
+    if source.count(b"\0", 0, 8000) > 8 or source.startswith(b"<?xml"):
+        return Parsed("", "skipped: not source code")
+    is_dense = len(source) > max(_MINIFIED_BYTES, _MINIFIED_LINE * (source.count(b"\n") + 1))
+    if is_dense and job.suffix.endswith("js"):  # in other languages, long lines are data beside real code
+        return Parsed("", "skipped: minified")
+    try:
+        facts = language_for(job.suffix).lower(source.replace(b"\0", b" "), job.suffix)
+        parts = (
+            replace(facts.interface, defs=depth.encoded(facts.interface.defs)),
+            replace(facts.body, steps=depth.encoded(facts.body.steps)),
+        )
+        interface, body = (zlib.compress(msgpack.encode(part), 1) for part in parts)
+    except RecursionError:
+        return Parsed("", "skipped: nested over 10,000 levels deep")
+    except Exception as error:  # a fault of ours on one odd file must not cost the others
+        return Parsed("", f"skipped: waybook failed on it ({error!r})")
+    return Parsed(facts.interface.language, facts.problem, interface, body)
+
+
+def interface_from(encoded: bytes) -> Interface:
+    return _INTERFACE.decode(zlib.decompress(encoded))
+
+
+def entities_in(path: str, parsed: Parsed) -> list[EntityRow]:
+    unit = Unit(path, interface_from(parsed.interface), language_for(suffix_of(path)).RULES)
+    return plain_entities(unit, _BODY.decode(zlib.decompress(parsed.body)))
+
+
+def entities_only(repo: int, job: Link, interface: bytes) -> FileRows:
+    """The rows of a file that cannot be linked: other files' edges still need their ends."""
+    linked = Linked()
+    linked.entities = entities_in(job.path, Parsed("", "", interface, job.body))
+    return encode(Keys(repo), job.path, linked)
+
+
+class Linker:
+    def __init__(self, job: Load) -> None:
+        self._root = Path(os.fsdecode(job.root))
+        self._keys = Keys(job.repo)
+        self._program = Program(self._root.name, job.paths, self._manifest)
+        for path, interface in job.interfaces:
+            self._program.add(path, interface_from(interface), language_for(suffix_of(path)).RULES)
+        self._evaluator = Evaluator(self._program)
+
+    def _manifest(self, path: str) -> str:
+        try:
+            return decode(on_disk(self._root, path).read_bytes())
+        except OSError:
+            return ""
+
+    def link(self, job: Link) -> LinkResult:
+        linked, problem = self.linked(job)
+        self._evaluator.memo.trim()
+        return encode(self._keys, job.path, linked), problem
+
+    def linked(self, job: Link) -> tuple[Linked, str]:
+        unit, body = self._program.units[job.path], _BODY.decode(zlib.decompress(job.body))
+        try:
+            linked, problem = link(self._evaluator, unit, body), ""
+        except Exception as error:  # as in `parse`
+            linked = Linked()
+            linked.entities, linked.reads = plain_entities(unit, body), self._evaluator.memo.take_reads()
+            problem = f"{NO_CALLS}waybook failed on it ({error!r})"
+        return linked, problem

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
-from functools import cache
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from functools import cache, lru_cache, partial
+from itertools import chain
+from typing import Final, Literal, NamedTuple, cast
 
-from waybook.model import Edge, Entity, Relation, Score, Tier, dispatch_score, tier_of
+from waybook.graph.nearby import Nearby
+from waybook.model import Edge, Entity, Relation, Score, Tier, Via, dispatch_score, tier_of
 from waybook.store.analyses import Analyses
 from waybook.store.database import in_one_file
 from waybook.store.reader import Link, Reader, Stored
 
 Direction = Literal["out", "in", "both"]
+Ends = tuple[int, int, Relation, Via | None]
+
+_KEPT_VIEWS: Final = 8
 
 
 class EdgeFilter(NamedTuple):
@@ -22,7 +27,10 @@ class EdgeFilter(NamedTuple):
     def keeps(self, link: Link) -> bool:
         if self.relations is not None and link.relation not in self.relations:
             return False
-        return link.score >= self.min_confidence and (self.tier is None or tier_of(link.score) == self.tier)
+        return self.takes(link.score)
+
+    def takes(self, score: float) -> bool:
+        return score >= self.min_confidence and (self.tier is None or tier_of(score) == self.tier)
 
 
 class Graph:
@@ -35,6 +43,7 @@ class Graph:
         self.incoming = cache(self._incoming)
         self.path_of = cache(reader.path_of)
         self._overrides = cache(reader.overrides)
+        self._nearby = lru_cache(_KEPT_VIEWS)(partial(Nearby, self))
         self._stored: dict[int, Stored] = {}
         self._confirmed: list[Link] = []
 
@@ -44,13 +53,14 @@ class Graph:
             self._confirmed = links
             self.outgoing.cache_clear()
             self.incoming.cache_clear()
+            self._nearby.cache_clear()
 
-    def _dispatched(self, link: Link) -> Iterator[Link]:
+    def _dispatched(self, link: Link, only: int | None = None) -> Iterator[Link]:
         overrides = self._overrides(link.target, link.receiver) if link.receiver is not None else ()
         if overrides:
             score = dispatch_score(link.score, len(overrides))
             via = "dispatch" if link.via == "direct" else link.via
-            for override in overrides:
+            for override in overrides if only is None else [only] * (only in overrides):
                 yield Link(
                     link.source, override, "calls", via, score, link.file, link.line, link.other_lines, None
                 )
@@ -65,10 +75,36 @@ class Graph:
 
     def _incoming(self, key: int) -> list[Link]:
         virtual = (link for method in self.reader.overridden(key) for link in self.reader.links_to(method))
-        dispatched = (each for link in virtual for each in self._dispatched(link) if each.target == key)
+        dispatched = (each for link in virtual for each in self._dispatched(link, only=key))
         return _merged(
             [*self.reader.links_to(key), *dispatched, *(c for c in self._confirmed if c.target == key)]
         )
+
+    def nearby(self, direction: Direction, wanted: EdgeFilter) -> Nearby:
+        relations = None if wanted.relations is None else frozenset(wanted.relations)
+        return self._nearby(direction, cast(Hashable, wanted._replace(relations=relations)))
+
+    def scores(self, keys: Collection[int], direction: str, wanted: EdgeFilter) -> dict[Ends, float]:
+        """The scores of what `steps` gives for many keys, by the near end, the far end and the kind."""
+        is_out, reader = direction == "out", self.reader
+        has_calls = wanted.relations is None or "calls" in wanted.relations
+        asked = keys if is_out or not has_calls else {*keys, *reader.overridden_by_any(keys)}
+        confirmed = ((c.source, c.target, c.relation, c.via, c.score, c.receiver) for c in self._confirmed)
+        found: dict[Ends, float] = {}
+        for source, target, relation, via, score, receiver in chain(
+            reader.ends(asked, is_out, wanted.relations), confirmed if has_calls else ()
+        ):
+            reached = [(target, via, score)]
+            if receiver is not None and (overrides := self._overrides(target, receiver)):
+                how, shared = "dispatch" if via == "direct" else via, dispatch_score(score, len(overrides))
+                reached += [(override, how, shared) for override in overrides if is_out or override in keys]
+            for target, via, score in reached:
+                ends = (source, target, relation, via) if is_out else (target, source, relation, via)
+                if ends[0] in keys and score > found.get(ends, 0):
+                    found[ends] = score
+        if wanted.min_confidence or wanted.tier:
+            return {ends: score for ends, score in found.items() if wanted.takes(score)}
+        return found
 
     def steps(self, key: int, direction: Direction, wanted: EdgeFilter) -> Iterator[tuple[Link, int]]:
         """Each wanted edge at `key`, with its far end."""

@@ -6,15 +6,17 @@ import heapq
 import math
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
+from itertools import islice, pairwise
 from typing import Final, NamedTuple
 
 from waybook.graph.links import Direction, EdgeFilter, Graph
-from waybook.graph.walks import walk
+from waybook.graph.nearby import Front, Nearby, on_any_way, on_shortest_ways
 from waybook.model import Score
 from waybook.store.reader import Link, Site
 
 MAX_BREAKS: Final = 5
 _MAX_CANDIDATES: Final = 5
+_OPPOSITE: Final[dict[Direction, Direction]] = {"out": "in", "in": "out", "both": "both"}
 _DOMINANT: Final = 10**9  # more than any sum of the other costs
 
 
@@ -29,6 +31,7 @@ def distrust(score: float) -> int:
     return round(-1000 * math.log(score)) + _DOMINANT * (score <= Score.GUESS)
 
 
+@cache
 def length(score: float) -> int:
     """Fewest hops first, and the most trustworthy among those."""
     return _DOMINANT * 1000 + distrust(score)
@@ -45,40 +48,60 @@ class Search(NamedTuple):
     direction: Direction = "out"
 
     def best(self) -> Route | None:
+        ahead = self.graph.nearby(self.direction, self.wanted)
+        behind = self.graph.nearby(_OPPOSITE[self.direction], self.wanted)
+        narrow = on_shortest_ways if self.cost is length and len(self.stops) == 2 else on_any_way
+        corridor = narrow(Front(ahead, self.stops[0]), Front(behind, self.stops[-1]), self.max_depth)
+        ahead.fetch(corridor)
         # Visiting each entity once is exact unless the depth limit cut a route short.
-        route, was_cut = self._dijkstra(revisit=False)
-        return self._dijkstra(revisit=True)[0] if was_cut else route
+        keys, was_cut = self._dijkstra(ahead, corridor, revisit=False)
+        keys = self._dijkstra(ahead, corridor, revisit=True)[0] if was_cut else keys
+        return Route(keys[0], [self._link(*pair) for pair in pairwise(keys)]) if keys else None
 
-    def _dijkstra(self, revisit: bool) -> tuple[Route | None, bool]:
+    def _dijkstra(self, ahead: Nearby, corridor: set[int], revisit: bool) -> tuple[list[int], bool]:
         """With `revisit`, a dearer way to an entity is followed too, if it has fewer hops."""
-        trail: list[tuple[int, Link | None]] = [(-1, None)] * len(self.stops[0])
-        queue = [(0, 0, number, key, 1) for number, key in enumerate(self.stops[0])]
-        fewest: dict[tuple[int, int], int] = {}
-        was_cut = False
+        trail = [(-1, key) for key in self.stops[0] if key in corridor]
+        queue = [(0, 0, number, 1) for number in range(len(trail))]
+        fewest: list[dict[int, int]] = [{} for _ in self.stops]  # by stage: the hops to what was visited
+        offered: list[dict[int, tuple[int, int]]] = [{} for _ in self.stops]  # and the cheapest in the queue
+        was_cut, cost_of = False, self.cost
         while queue:
-            cost, depth, number, key, stage = heapq.heappop(queue)
+            cost, depth, number, stage = heapq.heappop(queue)
+            key = trail[number][1]
             while stage < len(self.stops) and key in self.stops[stage]:
                 stage += 1
             if stage == len(self.stops):
-                return self._route(trail, number), was_cut
-            if fewest.get((key, stage), math.inf) <= (depth if revisit else self.max_depth):
+                return _keys_to(trail, number), was_cut
+            if fewest[stage].get(key, math.inf) <= (depth if revisit else self.max_depth):
                 continue
-            fewest[key, stage] = depth
+            fewest[stage][key] = depth
             if depth == self.max_depth:
                 was_cut = True
                 continue
-            for link, far in self.graph.steps(key, self.direction, self.wanted):
-                if revisit or (far, stage) not in fewest:
-                    heapq.heappush(queue, (cost + self.cost(link.score), depth + 1, len(trail), far, stage))
-                    trail.append((number, link))
-        return None, was_cut
+            scores, known, depth = ahead[key], offered[stage], depth + 1
+            for far in sorted(corridor.intersection(scores)):
+                offer, rival = (cost + cost_of(scores[far]), depth), known.get(far)
+                if rival is None or offer < rival:
+                    known[far] = offer
+                elif not (revisit and depth < rival[1]):
+                    continue
+                heapq.heappush(queue, (*offer, len(trail), stage))
+                trail.append((number, far))
+        return [], was_cut
 
-    def _route(self, trail: list[tuple[int, Link | None]], number: int) -> Route:
-        links = []
-        while (link := trail[number][1]) is not None:
-            links.append(link)
-            number = trail[number][0]
-        return Route(list(self.stops[0])[number], links[::-1])
+    def _link(self, key: int, far: int) -> Link:
+        """It is looked for at its source: an entity has few edges out, and may have thousands in."""
+        pairs = [(key, far)] * (self.direction != "in") + [(far, key)] * (self.direction != "out")
+        links = (link for a, b in pairs for link, end in self.graph.steps(a, "out", self.wanted) if end == b)
+        return max(links, key=lambda link: link.score)
+
+
+def _keys_to(trail: list[tuple[int, int]], number: int) -> list[int]:
+    keys = []
+    while number >= 0:
+        number, key = trail[number]
+        keys.append(key)
+    return keys[::-1]
 
 
 class Gap(NamedTuple):
@@ -90,14 +113,16 @@ def gaps(
     graph: Graph, starts: Collection[int], ends: Collection[int], wanted: EdgeFilter, depth: int
 ) -> list[Gap]:
     """The unbound calls that the start reaches, those first that name something which reaches the end."""
-    ahead = walk(graph, starts, "out", wanted, depth).depths
-    behind = walk(graph, ends, "in", wanted, depth).depths
+    ahead = graph.nearby("out", wanted).depths(starts, depth)
+    sites = graph.reader.unresolved_in(ahead)
+    if not sites:
+        return []
+    behind = graph.nearby("in", wanted).depths(ends, depth)
     graph.load(behind)
     closest_first = sorted(behind, key=lambda key: (behind[key], graph.entity(key).id))
     by_name: dict[str, list[int]] = {}
     for key in closest_first:
         by_name.setdefault(graph.entity(key).name, []).append(key)
-    sites = graph.reader.unresolved_in(ahead)
     sites.sort(key=lambda site: (ahead[site.source], graph.path_of(site.file), site.line, site.name))
     named = [
         Gap(site, by_name[site.name][:_MAX_CANDIDATES])
@@ -107,7 +132,8 @@ def gaps(
     if named:
         return sorted(named, key=lambda gap: ahead[gap.site.source] + behind[gap.candidates[0]])[:MAX_BREAKS]
     # A call through a value has no name to go by. It could be to anything that nothing calls outright.
-    uncalled = [key for key in closest_first if graph.entity(key).type != "file" and _is_uncalled(graph, key)]
+    functions = (key for key in closest_first if graph.entity(key).type != "file")
+    uncalled = list(islice((key for key in functions if _is_uncalled(graph, key)), _MAX_CANDIDATES))
     found: list[Gap] = []
     for site in dict.fromkeys(sites):
         if len(found) < MAX_BREAKS and not _names_a_function(graph, site.name):

@@ -11,7 +11,7 @@ from typing import Final
 from waybook.conventions import is_test_code
 from waybook.graph.links import Graph
 from waybook.model import Entity
-from waybook.store.reader import Match
+from waybook.store.finder import Match
 
 _MAX_WORDS: Final = 12
 _SHORTEST_TYPO: Final = 4
@@ -53,13 +53,13 @@ def search(graph: Graph, query: str, kind: str | None, limit: int) -> tuple[list
     for matches, is_last_resort in _ranks(graph, query.strip()):
         if is_last_resort and len(found) >= limit:
             break
-        fresh = sorted(match for match in matches if match.key not in found and kind in (None, match.type))
+        fresh = sorted([match for match in matches if match.key not in found and kind in (None, match.type)])
         for _, namesakes in groupby(fresh, key=lambda match: match.folded):
-            keys = [match.key for match in namesakes]
-            if len(found) < limit:
-                graph.load(keys)
-                keys.sort(key=lambda key: _among_namesakes(graph.entity(key)))
-            found |= dict.fromkeys(keys)
+            if len(found) >= limit:
+                break
+            graph.load(keys := [match.key for match in namesakes])
+            found |= dict.fromkeys(sorted(keys, key=lambda key: _among_namesakes(graph.entity(key))))
+        found |= dict.fromkeys([match.key for match in fresh])
     return [graph.entity(key) for key in list(found)[:limit]], max(0, len(found) - limit)
 
 
@@ -76,9 +76,9 @@ def _ranks(graph: Graph, query: str) -> Iterator[tuple[Iterator[Match], bool]]:
         yield (Match(name, stored.entity.type, stored.key) for stored in methods), False
         return
     spellings = tuple({folded, *(glue.join(folded.split()) for glue in ("", "_"))})
-    holding = reader.with_name_part(spellings)
+    holding = reader.finder.with_name_part(spellings)
     if qualifiers and name:
-        members = reader.with_name_part([name])
+        members = reader.finder.with_name_part([name])
         graph.load(match.key for match in members)
         holding += (m for m in members if is_qualified_by(graph.entity(m.key), qualifiers, fold=True))
     starts = (*spellings, name) if name else spellings
@@ -86,13 +86,13 @@ def _ranks(graph: Graph, query: str) -> Iterator[tuple[Iterator[Match], bool]]:
     yield (match for match in holding if match.folded in starts), False
     yield (match for match in holding if match.folded.startswith(starts)), False
     yield iter(holding), False
-    yield iter(reader.with_words([folded], "description")), False
+    yield iter(reader.finder.with_words([folded], "description")), False
     words = _words(query)
-    summed_up = cache(lambda: reader.with_words(words, "summary") if words else [])
+    summed_up = cache(lambda: reader.finder.with_words(words, "summary") if words else [])
     yield _lazily(lambda: [m for m in summed_up() if all(word in m.folded for word in words)]), True
     yield _lazily(summed_up), True
     yield _by_typo(graph, name), True
-    in_text = cache(lambda: reader.with_words(words, "text") if words else [])
+    in_text = cache(lambda: reader.finder.with_words(words, "text") if words else [])
     yield _lazily(lambda: [m for m in in_text() if any(word in m.folded for word in words)]), True
     yield _lazily(in_text), True
 
@@ -115,9 +115,12 @@ def _by_typo(graph: Graph, name: str) -> Iterator[Match]:
     # Of `allowed + 1` pieces with gaps between them, that many slips leave one whole.
     size = (len(name) + 1) // (allowed + 1)
     pieces = [name[start : start + size - 1] for start in range(0, size * (allowed + 1), size)]
-    for match in graph.reader.with_name_part(pieces):
-        if _is_within(name, match.folded, allowed):
-            yield match
+    letters, matches = set(name), graph.reader.finder.with_name_part(pieces)
+    near = {match.folded for match in matches if abs(len(name) - len(match.folded)) <= allowed}
+    # A slip drops one letter at most, and brings one: a cheap first sieve.
+    near = {other for other in near if len(letters - set(other)) <= allowed >= len(set(other) - letters)}
+    near = {other for other in near if _is_within(name, other, allowed)}
+    yield from (match for match in matches if match.folded in near) if near else ()
 
 
 def _is_within(first: str, second: str, slips: int) -> bool:

@@ -216,7 +216,7 @@ def _no_path(query: Query, search: paths.Search) -> Path:
     related = paths.Search(graph, [starts, ends], connecting, depth, paths.length, "both").best()
     edges = list(map(graph.edge, related.links)) if related else []
     mode: Final = "related" if edges else "none"
-    near = walk(graph, starts, "out", search.wanted, search.max_depth).depths if query.hops else {}
+    near = graph.nearby("out", search.wanted).depths(starts, search.max_depth) if query.hops else {}
     aside = unasked.stale_hops(query, lambda hop: graph.reader.key(hop.source) in near)
     return Path(
         mode=mode, path=[], hops=[], breaks=breaks, related=edges, note=_why_not(search), set_aside=aside

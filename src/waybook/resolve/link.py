@@ -142,7 +142,7 @@ class _StructureLinker:
     def _link_overrides(self, method: Symbol, cls: Symbol, line: int) -> None:
         rules = method.unit.rules
         if rules.is_plain and self._evaluator.program.functions(rules, method.name) == [method]:
-            return  # as with most tests
+            return  # nothing else has its name, as with most tests
         if method not in self._evaluator.classes.declared(cls, method.name):
             return  # its prototype in the class speaks for it
         overridden = self._definitions.overridden(method, cls)

@@ -12,7 +12,7 @@ from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Flag, Kind, Naming
 from waybook.resolve.program import nearest
 from waybook.resolve.scopes import Symbols
-from waybook.resolve.symbols import CLASSES, Symbol, Unit
+from waybook.resolve.symbols import CLASSES, VARIABLE, Symbol, Unit
 
 _SEPARATOR: Final = re.compile(r"\.|::|->|[#$\\]")
 _MAX_OVERLOADS: Final = 8
@@ -45,19 +45,21 @@ def _definitions(evaluator: Evaluator, text: str, is_word: bool) -> Symbols:
     *qualifiers, name = _SEPARATOR.split(text)
     program = evaluator.program
     namesakes = program.definitions(name)
-    if qualifiers and qualifiers[-1]:  # a cheap first sieve, since a name may have thousands
-        last = qualifiers[-1]
-        namesakes = [s for s in namesakes if not _has_other_owner(s, last)]
+    if qualifiers and len(namesakes) > _MAX_OVERLOADS:  # a name may have thousands
+        by_class = evaluator.memo.get(_by_class, evaluator, name) or {}
+        namesakes = [
+            namesakes[n] for n in sorted([*by_class.get(qualifiers[-1], ()), *by_class.get(None, ())])
+        ]
     if not (namesakes or qualifiers):
         return ()
     found = [s for s in namesakes if _is_in(s, qualifiers)]
     found = found or list(program.definitions(text) if qualifiers else ())  # R's names hold dots
     if is_word:  # `name` or `index` is seldom the repository's own field or method
-        found = [s for s in found if s.kind is not Kind.VARIABLE and not s.is_member]
+        found = [s for s in found if s.kind is not VARIABLE and not s.is_member]
     found = [s for s in found if not is_test_code(s.unit.path)] or [
         s for s in found if _is_test(s, qualifiers)
     ]
-    found = [s for s in found if s.kind is not Kind.VARIABLE] or found
+    found = [s for s in found if s.kind is not VARIABLE] or found
     if not qualifiers:
         found = [s for s in found if not s.is_member] or found
     entities = dict.fromkeys(each for symbol in found[:100] for each in evaluator.definitions.of(symbol))
@@ -74,16 +76,20 @@ def _is_test(symbol: Symbol, qualifiers: list[str]) -> bool:
     )
 
 
-def _has_other_owner(symbol: Symbol, name: str) -> bool:
-    parent = symbol.parent
-    is_plain = parent is not None and parent.kind in CLASSES and symbol.definition.owner is None
-    return is_plain and parent is not None and parent.name != name and parent.name.isidentifier()
+def _by_class(evaluator: Evaluator, name: str) -> dict[str | None, list[int]]:
+    """The positions of the definitions of a name, by the class that they are written in, if that is plain."""
+    found: dict[str | None, list[int]] = {}
+    for position, symbol in enumerate(evaluator.program.definitions(name)):
+        parent = symbol.parent if symbol.definition.owner is None else None
+        is_plain = parent is not None and parent.kind in CLASSES and parent.name.isidentifier()
+        found.setdefault(parent.name if parent and is_plain else None, []).append(position)
+    return found
 
 
 def _is_in(symbol: Symbol, qualifiers: list[str]) -> bool:
     """Whether the qualifiers are its owners, after any of its file's folders."""
     if not qualifiers:
-        return not symbol.flags & Flag.PRIVATE or symbol.kind is not Kind.VARIABLE
+        return not symbol.flags & Flag.PRIVATE or symbol.kind is not VARIABLE
     owners = _SEPARATOR.split(symbol.qualified_name())[:-1]
     if len(qualifiers) <= len(owners):
         return owners[-len(qualifiers) :] == qualifiers

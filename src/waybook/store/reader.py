@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Final, Literal, NamedTuple
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any, Final, NamedTuple
 
 from waybook.model import DOCUMENT_LANGUAGES, Entity, Relation, Via
 from waybook.store.database import FROM_HISTORY, IN_LIST, RELATIONS, SCORE_SCALE, VIAS, Database, Repo, key_of
+from waybook.store.finder import Finder
 
 _ENTITY: Final = (
     "SELECT e.key, e.family, f.path, e.local_id, e.name, e.qualified_name, e.type, f.language, e.line_start, "
@@ -20,13 +22,6 @@ _COUNTED: Final = (
     f"WHERE repo = ?1 AND via != {VIAS.index('dispatch')} GROUP BY source, target, relation, via"
 )
 _STRUCTURAL: Final = f"({RELATIONS.index('contains')}, {RELATIONS.index('co_changes')})"
-
-Where = Literal["description", "summary", "text"]
-_SEARCHED: Final[dict[Where, str]] = {
-    "description": "description",
-    "summary": "qualified_name || ' ' || description",
-    "text": "qualified_name || ' ' || nullif(words, '')",
-}
 
 
 class Stored(NamedTuple):
@@ -58,12 +53,6 @@ class Site(NamedTuple):
     name: str
     file: int
     line: int
-
-
-class Match(NamedTuple):
-    folded: str
-    type: str
-    key: int
 
 
 class Place(NamedTuple):
@@ -102,8 +91,9 @@ class Reader:
         self.repo = repo
         self.folder = database.path.parent
         self._database = database
-        self._connection = database.connection
         self._execute = database.connection.execute
+        self._unresolved: dict[int, list[Site]] | None = None
+        self.finder = Finder(database, repo)
 
     def other_repos(self) -> set[str]:
         return {repo.name for repo in self._database.repos()} - {self.repo.name}
@@ -147,30 +137,23 @@ class Reader:
     def path_of(self, file: int) -> str:
         return str(self._execute("SELECT path FROM files WHERE key = ?", (file,)).fetchone()[0])
 
-    def _matches(self, condition: str, *args: object) -> list[Match]:
-        query = f"SELECT folded, type, key FROM entities WHERE {condition}"
-        return list(map(Match._make, self._execute(query, args)))
-
-    def with_name_part(self, parts: Sequence[str]) -> list[Match]:
-        """The entities whose folded name holds any of `parts`."""
-        anywhere = " OR ".join(["instr(folded, ?)"] * len(parts))
-        in_index = f"SELECT key FROM entities WHERE repo = ? AND ({anywhere})"
-        return self._matches(f"key IN ({in_index})", self.repo.id, *parts)
-
-    def with_words(self, words: Sequence[str], where: Where) -> list[Match]:
-        """The entities that have all the folded `words`."""
-        self._connection.create_function(
-            "casefold", 1, lambda text: text and text.casefold(), deterministic=True
-        )
-        fold = "lower" if all(word.isascii() for word in words) else "casefold"
-        every = " AND ".join([f"instr({fold}({_SEARCHED[where]}), ?)"] * len(words))
-        return self._matches(f"+repo = ? AND {every}", self.repo.id, *words)
-
     def links_from(self, key: int) -> list[Link]:
         return [_link(row) for row in self._execute(f"{_EDGE} WHERE source = ?", (key,))]
 
     def links_to(self, key: int) -> list[Link]:
         return [_link(row) for row in self._execute(f"{_EDGE} WHERE target = ?", (key,))]
+
+    def ends(
+        self, keys: Iterable[int], leaving: bool, relations: Collection[Relation] | None
+    ) -> Iterator[tuple[int, int, Relation, Via | None, float, int | None]]:
+        """The edges that leave or reach any of `keys`, without their sites."""
+        codes = ", ".join(str(RELATIONS.index(relation)) for relation in relations or RELATIONS)
+        query = (
+            "SELECT source, target, relation, via, score, receiver FROM edges "
+            f"WHERE {'source' if leaving else 'target'} {IN_LIST} AND relation IN ({codes})"
+        )
+        for source, target, relation, via, score, receiver in self._execute(query, (json.dumps(list(keys)),)):
+            yield source, target, RELATIONS[relation], VIAS[via], score / SCORE_SCALE, receiver
 
     def links_up_to(self, score: float) -> list[Link]:
         rows = self._execute(
@@ -191,13 +174,24 @@ class Reader:
         rows = self._execute("SELECT DISTINCT method FROM overriders WHERE override = ?", (override,))
         return [key for (key,) in rows]
 
+    def overridden_by_any(self, overrides: Iterable[int]) -> list[int]:
+        query = f"SELECT DISTINCT method FROM overriders WHERE override {IN_LIST}"
+        return [key for (key,) in self._execute(query, (json.dumps(list(overrides)),))]
+
     def unresolved_named(self, names: Iterable[str]) -> list[Site]:
         query = f"SELECT source, name, file, line FROM unresolved WHERE +repo = ? AND name {IN_LIST}"
         return list(map(Site._make, self._execute(query, (self.repo.id, json.dumps(list(names))))))
 
     def unresolved_in(self, sources: Iterable[int]) -> list[Site]:
-        query = f"SELECT source, name, file, line FROM unresolved WHERE source {IN_LIST}"
-        return list(map(Site._make, self._execute(query, (json.dumps(list(sources)),))))
+        if self._unresolved is None:  # there is no index to use, so one scan serves all later questions
+            by_source = defaultdict[int, list[Site]](list)
+            for row in self._execute(
+                "SELECT source, name, file, line FROM unresolved WHERE +repo = ?", (self.repo.id,)
+            ):
+                by_source[row[0]].append(Site._make(row))
+            self._unresolved = by_source
+        known = self._unresolved
+        return [site for source in sources if source in known for site in known[source]]
 
     def count(self, table: str) -> int:
         return int(

@@ -34,6 +34,7 @@ def _guarded(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
 
 class EcmaScriptRules(Rules):
     merges_declarations = True
+    is_plain = True
     extends_values = True
     call_method = CALL_SIGNATURE
     index_method = INDEX_SIGNATURE

@@ -14,12 +14,13 @@ from typing import Final
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
-from waybook.languages import depth, language_for, suffix_of
+from waybook.languages import depth, language_for, package_for, suffix_of
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Body, Interface
+from waybook.resolve.lazy import LazyProgram, Offer, names_in
 from waybook.resolve.link import link, plain_entities
-from waybook.resolve.program import Program
 from waybook.resolve.rows import EntityRow, Linked
+from waybook.resolve.rules import Rules
 from waybook.resolve.symbols import Unit
 from waybook.store.rows import FileRows, Keys, Parsed, encode
 from waybook.text import decode, on_disk
@@ -38,12 +39,12 @@ class Parse(Struct, array_like=True, tag=True):
 
 
 class Load(Struct, array_like=True, tag=True):
-    """What linking needs of the whole repository: every path, and each source file's interface, sorted."""
+    """What linking needs of the whole repository: every path, and each source file's interface and names."""
 
     root: bytes
     repo: int
     paths: list[str]
-    interfaces: list[tuple[str, bytes]]
+    interfaces: list[tuple[str, bytes, str]]
 
 
 class Link(Struct, array_like=True, tag=True):
@@ -76,7 +77,8 @@ def parse(job: Parse) -> Parsed:
     if is_dense and job.suffix.endswith("js"):  # in other languages, long lines are data beside real code
         return Parsed("", "skipped: minified")
     try:
-        facts = language_for(job.suffix).lower(source.replace(b"\0", b" "), job.suffix)
+        language = language_for(job.suffix)
+        facts = language.lower(source.replace(b"\0", b" "), job.suffix)
         parts = (
             replace(facts.interface, defs=depth.encoded(facts.interface.defs)),
             replace(facts.body, steps=depth.encoded(facts.body.steps)),
@@ -86,7 +88,9 @@ def parse(job: Parse) -> Parsed:
         return Parsed("", "skipped: nested over 10,000 levels deep")
     except Exception as error:  # a fault of ours on one odd file must not cost the others
         return Parsed("", f"skipped: waybook failed on it ({error!r})")
-    return Parsed(facts.interface.language, facts.problem, interface, body)
+    return Parsed(
+        facts.interface.language, facts.problem, interface, body, names_in(facts.interface, language.RULES)
+    )
 
 
 def interface_from(encoded: bytes) -> Interface:
@@ -109,9 +113,16 @@ class Linker:
     def __init__(self, job: Load) -> None:
         self._root = Path(os.fsdecode(job.root))
         self._keys = Keys(job.repo)
-        self._program = Program(self._root.name, job.paths, self._manifest)
-        for path, interface in job.interfaces:
-            self._program.add(path, interface_from(interface), language_for(suffix_of(path)).RULES)
+        interfaces = {path: interface for path, interface, _ in job.interfaces}
+
+        def read(path: str) -> tuple[Interface, Rules]:
+            return interface_from(interfaces.pop(path)), language_for(suffix_of(path)).RULES
+
+        offers = (
+            Offer(path, package_for(path[path.rfind(".") :].lower()), names)
+            for path, _, names in job.interfaces
+        )
+        self._program = LazyProgram(self._root.name, job.paths, self._manifest, offers, read)
         self._evaluator = Evaluator(self._program)
 
     def _manifest(self, path: str) -> str:
@@ -126,9 +137,12 @@ class Linker:
         return encode(self._keys, job.path, linked), problem
 
     def linked(self, job: Link) -> tuple[Linked, str]:
-        unit, body = self._program.units[job.path], _BODY.decode(zlib.decompress(job.body))
+        unit, body = self._program.require(job.path), _BODY.decode(zlib.decompress(job.body))
+        assert unit is not None
         try:
             linked, problem = link(self._evaluator, unit, body), ""
+        except zlib.error:
+            raise  # the graph's file is damaged
         except Exception as error:  # as in `parse`
             linked = Linked()
             linked.entities, linked.reads = plain_entities(unit, body), self._evaluator.memo.take_reads()

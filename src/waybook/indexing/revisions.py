@@ -167,7 +167,11 @@ def _is_inside(inner: EntityRow, outer: EntityRow) -> bool:
 
 
 def _uses(
-    root: Path, reader: Reader, indexed: Mapping[str, bytes], shrunk: Mapping[str, Version], gone: set[str]
+    root: Path,
+    reader: Reader,
+    indexed: Mapping[str, tuple[bytes, str]],
+    shrunk: Mapping[str, Version],
+    gone: set[str],
 ) -> list[Use]:
     """Link again, with the deleted definitions put back, the files that could have seen them."""
 
@@ -177,10 +181,19 @@ def _uses(
 
     touched = reads.touched_by_listing(indexed.keys(), indexed.keys() | shrunk.keys())
     for path, version in shrunk.items():
-        touched |= reads.touched_by_edit(unit(path, version.parsed.interface), unit(path, indexed.get(path)))
-    interfaces = {**indexed, **{path: version.parsed.interface for path, version in shrunk.items()}}
+        touched |= reads.touched_by_edit(
+            unit(path, version.parsed.interface), unit(path, indexed.get(path, (None,))[0])
+        )
+    interfaces = {
+        **indexed,
+        **{path: (version.parsed.interface, version.parsed.names) for path, version in shrunk.items()},
+    }
     known = list({*reader.listed_paths(), *shrunk})
-    linker = jobs.Linker(jobs.Load(os.fsencode(root), reader.repo.id, known, sorted(interfaces.items())))
+    linker = jobs.Linker(
+        jobs.Load(
+            os.fsencode(root), reader.repo.id, known, [(path, *both) for path, both in interfaces.items()]
+        )
+    )
     uses = []
     for path in sorted({*reader.readers_of(touched), *shrunk}):
         linked, _ = linker.linked(

@@ -155,7 +155,7 @@ class Program:
         self.memo.note(name)
         if self._definitions is None:
             self._definitions = {}
-            for symbol in (symbol for unit in self.units.values() for symbol in unit.symbols):
+            for symbol in (symbol for path in sorted(self.units) for symbol in self.units[path].symbols):
                 is_listed = symbol.parent is not None and symbol.parent.kind is not FUNCTION
                 is_code = symbol.can_be_entity and symbol.kind is not Kind.SECTION
                 if is_listed and is_code and not symbol.flags & _UNNAMED:

@@ -46,7 +46,7 @@ _TABLES: Final = {
     "history": "repo INTEGER PRIMARY KEY, commits BLOB",
     "files": "key INTEGER PRIMARY KEY, repo INTEGER, path TEXT, stamp TEXT, digest BLOB, language TEXT, "
     "problem TEXT",
-    "parsed": "digest BLOB PRIMARY KEY, language TEXT, problem TEXT, interface BLOB, body BLOB",
+    "parsed": "digest BLOB PRIMARY KEY, language TEXT, problem TEXT, names TEXT, interface BLOB, body BLOB",
     "retired": "digest BLOB UNIQUE, size INTEGER",  # parsed contents that no file has now, oldest first
     "reads": "file INTEGER PRIMARY KEY, repo INTEGER, hashes BLOB",
     "entities": "key INTEGER PRIMARY KEY, repo INTEGER, file INTEGER, local_id TEXT, name TEXT, folded TEXT, "

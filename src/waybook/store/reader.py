@@ -261,9 +261,10 @@ class Reader:
         )
         return dict(self._execute(query, (most + 1, json.dumps(list(keys)))))
 
-    def interfaces(self) -> dict[str, bytes]:
-        query = "SELECT path, interface FROM files JOIN parsed USING (digest) WHERE repo = ?"
-        return dict(self._execute(query, (self.repo.id,)))
+    def interfaces(self) -> dict[str, tuple[bytes, str]]:
+        """Each indexed file's interface, and the names that it is found by."""
+        query = "SELECT path, interface, names FROM files JOIN parsed USING (digest) WHERE repo = ?"
+        return {path: (interface, names) for path, interface, names in self._execute(query, (self.repo.id,))}
 
     def body(self, path: str) -> bytes:
         query = "SELECT body FROM files JOIN parsed USING (digest) WHERE key = ?"

@@ -22,6 +22,7 @@ class Parsed(NamedTuple):
     problem: str
     interface: bytes = b""
     body: bytes = b""
+    names: str = ""
 
 
 class FileRows(NamedTuple):

@@ -69,7 +69,10 @@ class Writer:
         return {digest: (language, problem) for digest, language, problem in rows}
 
     def put_parsed(self, digest: bytes, parsed: Parsed) -> None:
-        self._execute("INSERT OR REPLACE INTO parsed VALUES (?, ?, ?, ?, ?)", (digest, *parsed))
+        self._execute(
+            f"INSERT OR REPLACE INTO parsed (digest, {', '.join(Parsed._fields)}) VALUES (?, ?, ?, ?, ?, ?)",
+            (digest, *parsed),
+        )
 
     def interface(self, digest: bytes) -> bytes:
         return bytes(self._execute("SELECT interface FROM parsed WHERE digest = ?", (digest,)).fetchone()[0])
@@ -77,9 +80,9 @@ class Writer:
     def body(self, digest: bytes) -> bytes:
         return bytes(self._execute("SELECT body FROM parsed WHERE digest = ?", (digest,)).fetchone()[0])
 
-    def interfaces(self) -> list[tuple[str, bytes]]:
-        query = "SELECT path, interface FROM files JOIN parsed USING (digest) WHERE repo = ?"
-        return sorted(self._execute(query, (self.repo,)))
+    def interfaces(self) -> list[tuple[str, bytes, str]]:
+        query = "SELECT path, interface, names FROM files JOIN parsed USING (digest) WHERE repo = ?"
+        return self._execute(query, (self.repo,)).fetchall()
 
     def retire_contents(self, digests: Iterable[bytes]) -> None:
         """The facts of contents that no file has any more are kept a while, for a switch back to them."""

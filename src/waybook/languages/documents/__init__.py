@@ -11,6 +11,7 @@ from waybook.resolve.symbols import Symbol, Unit
 
 class DocumentRules(Rules):
     separator = " > "
+    is_plain = True
 
     def prelude(self) -> Interface:
         return Interface("", [Def(Kind.FILE, "", 0)], [])

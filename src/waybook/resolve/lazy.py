@@ -1,0 +1,95 @@
+"""A program that reads an interface only once it is needed, so that a small update reads few."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import Final, NamedTuple
+
+from waybook.resolve.facts import Interface, Kind
+from waybook.resolve.program import Program
+from waybook.resolve.rules import Rules
+from waybook.resolve.symbols import Symbol, Unit
+
+_WITH_ITS_LANGUAGE: Final = "*"
+
+
+class Offer(NamedTuple):
+    """A file whose interface can be had. `names` is from `names_in`."""
+
+    path: str
+    language: str
+    names: str
+
+
+def names_in(interface: Interface, rules: Rules) -> str:
+    """The names by which a look-up finds this file without being led to it.
+
+    A file that adds to a scope or a class of other files is read whenever any of its language is.
+    """
+    if rules.shared_scope or not rules.is_plain or any(each.owner is not None for each in interface.defs):
+        return _WITH_ITS_LANGUAGE
+    kinds = (Kind.FUNCTION, Kind.STORE)
+    return "\n".join({each.name: None for each in interface.defs if each.kind in kinds})
+
+
+class LazyProgram(Program):
+    """It gives the same answers as one that was given every file, in sorted order, at the start."""
+
+    def __init__(
+        self,
+        folder_name: str,
+        paths: Iterable[str],
+        read_text: Callable[[str], str],
+        offers: Iterable[Offer],
+        read: Callable[[str], tuple[Interface, Rules]],
+    ) -> None:
+        super().__init__(folder_name, paths, read_text)
+        self._read = read
+        self._waiting = {offer.path: offer for offer in sorted(offers)}
+        self._untouched = {offer.language for offer in self._waiting.values()}
+        self._by_name: dict[Rules, dict[str, list[str]]] = {}
+
+    def require(self, path: str) -> Unit | None:
+        """As `unit`, but it is no read."""
+        if path in self._waiting and (language := self._waiting[path].language) in self._untouched:
+            self._untouched.remove(language)
+            by_name = defaultdict(list)
+            for offer in [offer for offer in self._waiting.values() if offer.language == language]:
+                if offer.names == _WITH_ITS_LANGUAGE:
+                    self._add(offer.path)
+                else:
+                    for name in offer.names.split("\n"):
+                        by_name[name].append(offer.path)
+            self._add(path)
+            self._by_name[self.units[path].rules] = by_name
+        self._add(path)
+        return self.units.get(path)
+
+    def _add(self, path: str) -> None:
+        if self._waiting.pop(path, None):
+            self.add(path, *self._read(path))
+
+    def _require_named(self, rules: Rules, name: str) -> None:
+        if paths := self._by_name[rules].pop(name, None):
+            for path in paths:
+                self._add(path)
+            for table in (self._functions, self._stores):
+                table.get((rules, name), []).sort(key=lambda symbol: symbol.unit.path)
+
+    def unit(self, path: str) -> Unit | None:
+        self.require(path)
+        return super().unit(path)
+
+    def functions(self, rules: Rules, name: str) -> Sequence[Symbol]:
+        self._require_named(rules, name)
+        return super().functions(rules, name)
+
+    def stores(self, rules: Rules, name: str) -> Sequence[Symbol]:
+        self._require_named(rules, name)
+        return super().stores(rules, name)
+
+    def definitions(self, name: str) -> Sequence[Symbol]:
+        for path in list(self._waiting):
+            self.require(path)
+        return super().definitions(name)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from html import escape
 from typing import Final, Literal
 
 from msgspec import json, structs
@@ -35,6 +34,8 @@ def _jsonl(entities: Sequence[Entity], edges: Iterable[Edge]) -> Iterator[str]:
 
 
 def _xml(value: object) -> str:
+    from html import escape  # every query imports this module
+
     return escape(_NOT_IN_XML.sub("\ufffd", str(value))).replace("\n", "&#10;").replace("\t", "&#9;")
 
 

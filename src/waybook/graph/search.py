@@ -115,8 +115,9 @@ def _by_typo(graph: Graph, name: str) -> Iterator[Match]:
     # Of `allowed + 1` pieces with gaps between them, that many slips leave one whole.
     size = (len(name) + 1) // (allowed + 1)
     pieces = [name[start : start + size - 1] for start in range(0, size * (allowed + 1), size)]
-    letters, matches = set(name), graph.reader.finder.with_name_part(pieces)
-    near = {match.folded for match in matches if abs(len(name) - len(match.folded)) <= allowed}
+    lengths = range(len(name) - allowed, len(name) + allowed + 1)
+    letters, matches = set(name), graph.reader.finder.with_name_part(pieces, lengths)
+    near = {match.folded for match in matches}
     # A slip drops one letter at most, and brings one: a cheap first sieve.
     near = {other for other in near if len(letters - set(other)) <= allowed >= len(set(other) - letters)}
     near = {other for other in near if _is_within(name, other, allowed)}

@@ -34,13 +34,14 @@ class Finder:
         self._scans = 0
         self._loaded: tuple[list[Match], dict[Where, Texts]] | None = None
 
-    def with_name_part(self, parts: Sequence[str]) -> list[Match]:
+    def with_name_part(self, parts: Sequence[str], lengths: range | None = None) -> list[Match]:
         """The entities whose folded name holds any of `parts`."""
         if loaded := self._in_memory():
-            numbers = set().union(*(loaded[1]["name"].having([part]) for part in parts))
+            numbers = set().union(*(loaded[1]["name"].having([part], lengths) for part in parts))
             return [loaded[0][number] for number in sorted(numbers)]
         anywhere = " OR ".join(["instr(folded, ?)"] * len(parts))
-        return self._scan(f"key IN (SELECT key FROM entities WHERE repo = ? AND ({anywhere}))", parts)
+        fits = f"AND length(folded) BETWEEN {lengths[0]} AND {lengths[-1]}" if lengths else ""
+        return self._scan(f"key IN (SELECT key FROM entities WHERE repo = ? {fits} AND ({anywhere}))", parts)
 
     def with_words(self, words: Sequence[str], where: Where) -> list[Match]:
         """The entities that have all the folded `words`."""

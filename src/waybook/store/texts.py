@@ -23,6 +23,7 @@ class Texts:
 
     def __init__(self, texts: Sequence[str]) -> None:
         self._texts = texts
+        self._lengths = np.fromiter(map(len, texts), np.int32, len(texts))
         chunks = [np.zeros((2**_BITS, 0), np.uint8)]
         for start in range(0, len(texts), _CHUNK):
             some = [text.encode() for text in texts[start : start + _CHUNK]]
@@ -33,12 +34,15 @@ class Texts:
             chunks.append(np.packbits(has, axis=1))
         self._bits = np.hstack(chunks)
 
-    def having(self, parts: Sequence[str]) -> Sequence[int]:
+    def having(self, parts: Sequence[str], lengths: range | None = None) -> Sequence[int]:
         """The numbers of the texts that hold all of `parts`, in order."""
         hashes = np.concatenate([_trigrams(part.encode()) for part in parts])
-        possible = np.bitwise_and.reduce(self._bits[hashes], axis=0)
-        found: list[int] = np.flatnonzero(np.unpackbits(possible, count=len(self._texts)).view(bool)).tolist()
+        bits = np.bitwise_and.reduce(self._bits[hashes], axis=0)
+        possible = np.unpackbits(bits, count=len(self._texts)).view(bool)
+        if lengths is not None:
+            possible &= (self._lengths >= lengths.start) & (self._lengths < lengths.stop)
+        found: list[int] = np.flatnonzero(possible).tolist()
         texts = self._texts
-        for part in parts:
+        for part in sorted(parts, key=len, reverse=True):
             found = [number for number in found if part in texts[number]]
         return found

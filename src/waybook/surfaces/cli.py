@@ -6,6 +6,7 @@ import gc
 import io
 import os
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Final, get_args
 
@@ -15,36 +16,43 @@ import msgspec
 from waybook import __version__
 from waybook.errors import Invalid, WaybookError
 from waybook.graph.export import Format
-from waybook.operations.api import Waybook, in_order
+from waybook.operations.api import in_order
 from waybook.operations.declaration import MAX_TEXT, OPERATIONS, REQUIRED, Operation, Parameter
 from waybook.operations.page import Page
 from waybook.operations.render.memory import imported
 from waybook.operations.render.survey import indexed
 from waybook.settings import fields_in
 from waybook.surfaces import batch
-from waybook.surfaces.progress_bar import ProgressBar
+from waybook.surfaces.terminal import JSON_HELP, new_page, open_book, print_json
 from waybook.text import decode
 
 _TYPES: Final = {"integer": click.INT, "number": click.FLOAT}
-_JSON_HELP: Final = "Print the result, or the error, as JSON"
+
+
+def _in_modules() -> list[str]:
+    return sorted(path.stem for path in Path(__file__).with_name("commands").glob("[a-z]*.py"))
 
 
 class _Commands(click.Group):
     """Builds an operation's command only when it is asked for: start-up time is query time."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*(operation.command for operation in in_order()), *self.commands]
+        return [*(operation.command for operation in in_order()), *self.commands, *_in_modules()]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         operation = next((each for each in OPERATIONS.values() if each.command == cmd_name), None)
-        return _command(operation) if operation else super().get_command(ctx, cmd_name)
+        command = _command(operation) if operation else super().get_command(ctx, cmd_name)
+        if command is None and cmd_name in _in_modules():
+            gc.enable()  # these may run for long
+            command = import_module(f"{__package__}.commands.{cmd_name}").command
+        return command
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except WaybookError as error:
             if ctx.meta.get("json"):
-                _print_json(error.to_json())
+                print_json(error.to_json())
             else:
                 page = Page()
                 for line in f"Error: {error}".split("\n"):
@@ -66,38 +74,20 @@ def commands(ctx: click.Context, folder: str) -> None:
     ctx.obj = folder
 
 
-def _open(as_json: bool, path: str | None = None) -> Waybook:
-    ctx = click.get_current_context()
-    ctx.meta["json"] = as_json
-    book = ctx.with_resource(Waybook(Path(ctx.obj, path), exact=True) if path else Waybook(ctx.obj))
-    if sys.stderr.isatty():
-        book.workspace.report = ctx.with_resource(ProgressBar()).report
-    return book
-
-
-def _page() -> Page:
-    return Page(aligned=True, coloured=sys.stdout.isatty() and not os.environ.get("NO_COLOR"))
-
-
-def _print_json(value: object) -> None:
-    encoded = msgspec.json.encode(value)
-    click.echo((msgspec.json.format(encoded) if sys.stdout.isatty() else encoded).decode())
-
-
 def _command(operation: Operation) -> click.Command:
     def run(as_json: bool, **given: Any) -> None:
         arguments = {p.name: given[p.name] for p in operation.parameters if given[p.name] not in (None, ())}
-        book = _open(as_json)
+        book = open_book(as_json)
         for parameter in operation.parameters:
             if parameter.name in arguments:
                 arguments[parameter.name] = _decoded(parameter, arguments[parameter.name])
         if as_json:
-            _print_json(book.call(operation.name, arguments))
+            print_json(book.call(operation.name, arguments))
         else:
-            click.echo(book.describe(operation.name, arguments, _page()))
+            click.echo(book.describe(operation.name, arguments, new_page()))
 
     params = [_parameter(parameter, operation) for parameter in operation.parameters]
-    params.append(click.Option(["--json", "as_json"], is_flag=True, help=_JSON_HELP))
+    params.append(click.Option(["--json", "as_json"], is_flag=True, help=JSON_HELP))
     arguments = [
         f"{p.name.upper()}: {p.help}"
         for p, own in zip(operation.parameters, params, strict=False)
@@ -165,14 +155,14 @@ def _parameter(parameter: Parameter, operation: Operation) -> click.Parameter:
 @click.option(
     "--workers", type=click.IntRange(1, 64), help="Parser processes [default: one a core, 8 at most]"
 )
-@click.option("--json", "as_json", is_flag=True, help=_JSON_HELP)
+@click.option("--json", "as_json", is_flag=True, help=JSON_HELP)
 def index(path: str | None, repo: str | None, workers: int | None, as_json: bool) -> None:
     """Index a repository now. Every query also does, for the files that changed."""
-    result = _open(as_json, path).index(repo, workers)
+    result = open_book(as_json, path).index(repo, workers)
     if as_json:
-        _print_json(result)
+        print_json(result)
     else:
-        indexed(result, page := _page())
+        indexed(result, page := new_page())
         click.echo(str(page))
 
 
@@ -181,7 +171,7 @@ def index(path: str | None, repo: str | None, workers: int | None, as_json: bool
 @click.option("--repo", help="Needed only if there are several")
 def export(form: Format, repo: str | None) -> None:
     """Print the whole graph, in a fixed order."""
-    if _open(as_json=False).export(sys.stdout, form, repo).stale:
+    if open_book(as_json=False).export(sys.stdout, form, repo).stale:
         click.echo("Stale: another process is still indexing changed files.", err=True)
 
 
@@ -195,7 +185,7 @@ def memory() -> None:
 @click.option("--namespace", help="Only this one [default: all]")
 def export_memory(file: str, namespace: str | None) -> None:
     """Write memory to FILE, or print it."""
-    _open(as_json=False).export_memory(text := io.StringIO(), namespace)
+    open_book(as_json=False).export_memory(text := io.StringIO(), namespace)
     try:
         with click.open_file(file, "wb", atomic=os.path.isfile(file)) as out:
             out.write(text.getvalue().encode())
@@ -208,12 +198,12 @@ def export_memory(file: str, namespace: str | None) -> None:
 @memory.command("import")
 @click.argument("file", default="-")
 @click.option("--namespace", help="Put everything there [default: where each line says]")
-@click.option("--json", "as_json", is_flag=True, help=_JSON_HELP)
+@click.option("--json", "as_json", is_flag=True, help=JSON_HELP)
 def import_memory(file: str, namespace: str | None, as_json: bool) -> None:
     """Add what FILE, or standard input, has and memory lacks: all of it, or on a bad line none."""
     from waybook.memory.transfer import MAX_BYTES
 
-    book = _open(as_json)
+    book = open_book(as_json)
     try:
         with click.open_file(file, "rb") as source:
             data = source.read(MAX_BYTES + 1)
@@ -221,9 +211,9 @@ def import_memory(file: str, namespace: str | None, as_json: bool) -> None:
         raise Invalid(f"Cannot read {file}: {error.strerror}.") from error
     result = book.import_memory(data, namespace)
     if as_json:
-        _print_json(result)
+        print_json(result)
     else:
-        imported(result, page := _page())
+        imported(result, page := new_page())
         click.echo(str(page))
 
 
@@ -235,31 +225,17 @@ def call(tool: str, arguments: str) -> None:
 
     With - for TOOL, read {"tool": ..., "args": {...}} lines, and print one result a line.
     """
-    book = _open(as_json=True)
+    book = open_book(as_json=True)
     if tool == "-":
+        gc.enable()
         for answer in batch.answers(book, sys.stdin.buffer):
             click.echo(msgspec.json.encode(answer).decode())
     else:
-        _print_json(book.call(tool, batch.arguments_in(os.fsencode(arguments))))
-
-
-@commands.command()
-@click.option("--tools", type=click.Choice(["core", "all"]), default="core", show_default=True)
-@click.pass_obj
-def mcp(folder: str, tools: str) -> None:
-    """Serve the operations to a coding agent, over MCP on standard input and output."""
-    from waybook.surfaces.mcp import serve  # the SDK takes a second to import
-
-    serve(folder, every_tool=tools == "all")
+        print_json(book.call(tool, batch.arguments_in(os.fsencode(arguments))))
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", write_through=False)
-    if "mcp" not in sys.argv and "call" not in sys.argv:
-        gc.disable()  # the process ends before garbage could matter
-    try:
-        commands(prog_name="waybook")
-    finally:
-        gc.freeze()  # or leaving would sweep all that an index built
+    commands(prog_name="waybook")

@@ -7,13 +7,14 @@ import re
 from collections.abc import Iterator
 from typing import Any, Final
 
+import click
 from msgspec import Struct, structs
 
 from waybook import model
 from waybook.operations import memories, results
 from waybook.operations.api import in_order
 from waybook.operations.declaration import REQUIRED, Operation, Parameter
-from waybook.surfaces.cli import commands, memory
+from waybook.surfaces.cli import commands
 
 _INTRODUCTION: Final = """\
 # Reference
@@ -74,15 +75,22 @@ def _record(record: type[Struct]) -> Iterator[str]:
     yield ""
 
 
+def _others(group: click.Group, prefix: str = "") -> Iterator[tuple[str, click.Command]]:
+    context, own = click.Context(group), {operation.command for operation in in_order()}
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        if isinstance(command, click.Group):
+            yield from _others(command, f"{name} ")
+        elif command is not None and (prefix or name not in own):
+            yield prefix + name, command
+
+
 def page() -> str:
     lines = [_INTRODUCTION, "## Operations\n"]
     for operation in in_order():
         lines += _operation(operation)
     lines += ["## Other commands\n", "| Command | Options | What it does |\n|---|---|---|"]
-    others = {name: command for name, command in commands.commands.items() if command is not memory}
-    for name, command in (
-        others | {f"memory {name}": each for name, each in memory.commands.items()}
-    ).items():
+    for name, command in _others(commands):
         arguments = [
             param.human_readable_name for param in command.params if not param.opts[0].startswith("-")
         ]

@@ -1,0 +1,35 @@
+"""What the commands share: opening the repository, and printing."""
+
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+from typing import Final
+
+import click
+import msgspec
+
+from waybook.operations.api import Waybook
+from waybook.operations.page import Page
+from waybook.surfaces.progress_bar import ProgressBar
+
+JSON_HELP: Final = "Print the result, or the error, as JSON"
+
+
+def open_book(as_json: bool, path: str | None = None) -> Waybook:
+    ctx = click.get_current_context()
+    ctx.meta["json"] = as_json
+    book = ctx.with_resource(Waybook(Path(ctx.obj, path), exact=True) if path else Waybook(ctx.obj))
+    if sys.stderr.isatty():
+        book.workspace.report = ctx.with_resource(ProgressBar()).report
+    return book
+
+
+def new_page() -> Page:
+    return Page(aligned=True, coloured=sys.stdout.isatty() and not os.environ.get("NO_COLOR"))
+
+
+def print_json(value: object) -> None:
+    encoded = msgspec.json.encode(value)
+    click.echo((msgspec.json.format(encoded) if sys.stdout.isatty() else encoded).decode())

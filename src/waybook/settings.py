@@ -55,6 +55,14 @@ def embedding_model() -> str:
     return _EMBEDDING_MODEL if given.lower() in ("1", "true", "yes", "on") else os.path.expanduser(given)
 
 
+def store_url() -> str:
+    """Only the user's environment can name one. Empty where all stays on this machine."""
+    url = os.environ.get("WAYBOOK_STORE", "").strip()
+    if url and not url.startswith(("postgresql://", "postgres://")):
+        raise Invalid("WAYBOOK_STORE must be a PostgreSQL URL, such as postgresql://user@host/database.")
+    return url
+
+
 def shared_data_dir() -> Path | None:
     folder = os.environ.get("WAYBOOK_DATA_DIR")
     return Path(folder).expanduser().resolve() if folder else None

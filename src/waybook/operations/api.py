@@ -15,6 +15,7 @@ from waybook.indexing.workspace import Workspace
 from waybook.operations import declaration
 from waybook.operations.base import Query
 from waybook.operations.changes import Changes
+from waybook.operations.documents import Documents
 from waybook.operations.lookup import Lookup
 from waybook.operations.memories import Imported
 from waybook.operations.page import Page
@@ -25,7 +26,7 @@ from waybook.operations.tasks import Tasks
 from waybook.operations.tracing import Tracing
 
 
-class Waybook(Tracing, Lookup, Changes, Survey, Tasks, Remembering):
+class Waybook(Tracing, Lookup, Changes, Survey, Tasks, Documents, Remembering):
     """A repository's graph and memory, with a typed method for each operation. Threads may share one."""
 
     def __init__(self, path: str | os.PathLike[str] = ".", exact: bool = False) -> None:

@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import uuid
 from pathlib import Path
 
 import pytest
@@ -30,3 +31,20 @@ def postgres():
             yield f"postgresql://waybook@/postgres?host={folder}"
         finally:
             run("pg_ctl", "stop", "-m", "immediate")
+
+
+@pytest.fixture
+def store_url(postgres):
+    """An empty database, for a role that may make tables in it and nothing more."""
+    import psycopg
+
+    from waybook.store.postgres import pool
+
+    name = f"store_{uuid.uuid4().hex}"
+    with psycopg.connect(postgres, autocommit=True) as connection:
+        connection.execute(f"CREATE ROLE {name} LOGIN")
+        connection.execute(f"CREATE DATABASE {name}")
+    with psycopg.connect(postgres, dbname=name, autocommit=True) as connection:
+        connection.execute(f"GRANT ALL ON SCHEMA public TO {name}")
+    yield postgres.replace("waybook@/postgres", f"{name}@/{name}")
+    pool.close_all()

@@ -1,0 +1,1 @@
+"""All that uses a language model: asking, its evaluation, facts from documents, and wikis."""

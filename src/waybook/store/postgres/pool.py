@@ -30,7 +30,7 @@ def close_all() -> None:
 
 @contextmanager
 def transaction(url: str, writes: bool = False) -> Iterator[Connection]:
-    """A reader sees one snapshot. A writer sees each commit as it comes, so it takes the locks that it needs."""
+    """A reader sees one snapshot. A writer sees each commit, so it takes the locks that it needs."""
     with _opening:
         if url not in _pools:
             _pools[url] = ConnectionPool(

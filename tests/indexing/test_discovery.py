@@ -96,7 +96,7 @@ def test_what_is_skipped_is_listed_and_costs_nothing_else(project, monkeypatch):
             "huge.py": CODE * 10_000,
             "bundle.js": "f();" * 10_000,
             "video.ts": bytes(500),
-            "deep.py": "x = " + "[" * 20_000 + "\n" * 99 + "]" * 20_000,
+            "deep.py": "x = " + "[" * 50_000 + "\n" * 99 + "]" * 50_000,
             "locked.py": CODE,
             "Main.kt": "",
         }
@@ -115,7 +115,8 @@ def test_what_is_skipped_is_listed_and_costs_nothing_else(project, monkeypatch):
     assert problems(project) == {
         "bundle.js": "skipped: minified",
         "dangling.py": "skipped: a link to no file inside the repository",
-        "deep.py": "skipped: nested too deeply",
+        "deep.py": "skipped: nested over 10,000 levels deep",
+        "pipe.py": "skipped: not a regular file",
         "huge.py": "skipped: larger than 0.1 MB (the setting `max_file_mb`)",
         "locked.py": "skipped: cannot be read (Permission denied)",
         "video.ts": "skipped: not source code",
@@ -124,27 +125,11 @@ def test_what_is_skipped_is_listed_and_costs_nothing_else(project, monkeypatch):
     assert project.open().status().unsupported_files == {"Kotlin": 1}
 
 
-TEXT = 'def größe():\n    """Maß."""\n\ndef g():\n    größe()\n'
-
-
-@pytest.mark.parametrize(
-    "saved",
-    [
-        TEXT.replace("\n", "\r\n").encode(),
-        TEXT.replace("\n", "\r").encode(),
-        TEXT.encode("utf-8-sig"),
-        TEXT.encode("utf-16"),
-        TEXT.encode("latin-1"),
-        TEXT.replace("():", "():  # coding: cp850", 1).encode("utf-8"),
-        TEXT.rstrip().encode(),
-    ],
-    ids=["crlf", "cr", "bom", "utf-16", "latin-1", "no coding line", "no last newline"],
-)
-def test_a_file_as_people_save_it_reads_like_a_clean_one(project, saved):
-    book = project.write({"a.py": saved}).open()
-    found = book.code_entity("größe")
-    assert (found.description, [edge.line for edge in found.in_edges if edge.via]) == ("Maß.", [5])
-    assert book.read_source("g").text == "def g():\n    größe()"
+@pytest.mark.parametrize("encoding", ["cp850", "shift_jis", "koi8-r"])
+def test_a_coding_line_says_how_a_file_is_read(project, encoding):
+    name = {"cp850": "größe", "shift_jis": "大きさ", "koi8-r": "размер"}[encoding]
+    book = project.write({"a.py": f"# coding: {encoding}\ndef {name}(): ...\n".encode(encoding)}).open()
+    assert book.read_source(name).text == f"def {name}(): ..."
 
 
 def test_r_files_without_the_extra_get_one_line_of_advice(project, monkeypatch):

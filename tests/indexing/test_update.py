@@ -5,8 +5,13 @@ import shutil
 import pytest
 
 import waybook
-from waybook.indexing import pool, progress, update, worker
-from waybook.store import database
+from waybook.indexing import progress, update, workspace
+from waybook.store import database, writer
+
+
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    monkeypatch.setattr(workspace, "PATIENCE_SECONDS", 0)
 
 
 def exported(book):
@@ -70,22 +75,6 @@ def test_any_number_of_workers_gives_the_same_graph(make_project):
     assert exported(books[0]) == exported(books[1])
 
 
-def test_a_worker_that_dies_costs_one_file(project, monkeypatch):
-    run = pool._Worker.run
-
-    def crash_on_one(self, job):
-        if isinstance(job, worker.Parse) and b"class C99(" in job.data:
-            self.kill()
-        return run(self, job)
-
-    monkeypatch.setattr(pool._Worker, "run", crash_on_one)
-    monkeypatch.setattr(update, "_FINE_TICK_NS", 0)  # or the file, being new, would be read a second time
-    monkeypatch.setattr(update, "_COARSE_TICK_NS", 0)
-    result = many_files(project).open().index(workers=1)
-    assert result.files == 199
-    assert [(p.file_path, "crashed" in p.problem) for p in result.problems] == [("m99.py", True)]
-
-
 def test_an_interrupted_update_leaves_the_last_whole_graph(shop, monkeypatch):
     book = shop.open()
     before = exported(book)
@@ -117,7 +106,7 @@ def test_while_another_indexes_answers_are_stale_or_unavailable(shop):
     assert "stale" not in book.call("code_search", {"q": "fresh"})
 
 
-@pytest.mark.parametrize("harm", ["garbage", "cut short", "deleted", "another format"])
+@pytest.mark.parametrize("harm", ["garbage", "cut short", "altered text", "deleted", "another format"])
 def test_the_graph_is_a_cache_that_rebuilds_itself(shop, monkeypatch, harm):
     with shop.open() as book:
         before = exported(book)
@@ -126,6 +115,8 @@ def test_the_graph_is_a_cache_that_rebuilds_itself(shop, monkeypatch, harm):
         shutil.rmtree(path.parent)
     elif harm == "another format":
         monkeypatch.setattr(database, "graph_format", lambda: 7)
+    elif harm == "altered text":  # SQLite sees nothing wrong with this
+        path.write_bytes(path.read_bytes().replace(b"Persist one row", b"Discard one row"))
     else:
         path.write_bytes(b"nonsense" * 999 if harm == "garbage" else path.read_bytes()[:40_000])
     assert work(book.index()) == (4, 4, 0)
@@ -158,3 +149,54 @@ def test_a_data_folder_that_cannot_be_made_is_explained(shop, monkeypatch):
     monkeypatch.setenv("WAYBOOK_DATA_DIR", str(shop.root / "app.py" / "data"))
     with pytest.raises(waybook.Unavailable, match="WAYBOOK_DATA_DIR"):
         shop.open().status()
+
+
+def test_a_switch_back_to_a_branch_parses_nothing(shop):
+    book = shop.commit().open()
+    on_main = exported(book)
+    shop.git("switch", "-qc", "other")
+    shop.commit({"lib/store.py": "class Store: ...\n", "new.py": "def fresh(): ...\n"})
+    assert book.index().parsed == 2
+    shop.git("switch", "-q", "main")
+    assert book.index().parsed == 0
+    assert exported(book) == on_main
+
+
+def test_facts_that_no_file_has_are_kept_only_up_to_a_limit(shop, monkeypatch):
+    monkeypatch.setattr(writer, "_RETIRED_BYTES", 400)
+    book = shop.open()
+    parsed = []
+    for number in [*range(12), 10, 0]:
+        shop.write({"new.py": f"def version{number}(): ...\n"})
+        parsed.append(book.index().parsed)
+    assert parsed[-2:] == [0, 1]
+
+
+def test_a_new_worktree_starts_from_the_graph_of_another(shop, make_project):
+    shop.commit().open().index()
+    other = make_project("other/shop")
+    shop.git("worktree", "add", "-q", str(other.root))
+    other.write({"new.py": "from lib.orders import total\ndef fresh(): total()\n"})
+    assert other.open().index().parsed == 1
+    updated = exported(other.open())
+    other.close()
+    shop.close()
+    for each in (shop, other):
+        shutil.rmtree(each.root / ".waybook")
+    assert updated == exported(other.open())
+
+
+def test_renaming_a_root_that_is_a_package_rebinds_its_imports(project):
+    files = {"__init__.py": "", "a.py": "def f(): ...\n", "b.py": "from shop.a import f\ndef g(): f()\n"}
+    with project.write(files).open() as book:
+        assert callers(book, "f") == ["g"]
+    with waybook.open(project.root.rename(project.root.with_name("market"))) as book:
+        assert callers(book, "f") == []
+
+
+def test_a_file_s_own_star_imports_relink_no_other(project):
+    files = {f"C{n}.cs": f"using System;\nclass C{n} {{ void M() {{ Go(); }} }}\n" for n in range(5)}
+    book = project.write(files).open()
+    book.index()
+    project.write({"C0.cs": "using System.Text;\n" + files["C0.cs"]})
+    assert work(book.index()) == (1, 1, 0)

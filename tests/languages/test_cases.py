@@ -15,7 +15,9 @@ from pathlib import Path
 import pytest
 
 from waybook.indexing import jobs
-from waybook.languages import is_source, suffix_of
+from waybook.languages import is_source, language_for, suffix_of
+from waybook.resolve.likeness import Likeness
+from waybook.resolve.rules import Rules
 
 CASES = sorted((Path(__file__).parent / "cases").glob("*/*.txt"))
 MARK = re.compile(r"(?:#|//) => (.*)$")
@@ -115,3 +117,48 @@ def test_an_updated_graph_equals_a_rebuilt_one(case, make_project):
         rebuilt.write({path: text.encode() for path, text in files.items() if text is not None})
         assert exported(book) == exported(rebuilt.open()), f"after step {step}, on {path}"
         assert not [problem for problem in book.status().problems if "failed" in problem.problem]
+
+
+@each_case
+def test_reusing_findings_changes_no_edge(case, make_project, monkeypatch):
+    files = {path: text.encode() for path, text in files_of(case).items()}
+    reused = exported(make_project("reused/tree").write(files).open())
+    monkeypatch.setattr(Likeness, "of", lambda self, expr: object())
+    assert exported(make_project("afresh/tree").write(files).open()) == reused
+
+
+@pytest.mark.parametrize("suffix", [".py", ".c", ".ts", ".md"])
+def test_plain_rules_keep_the_defaults_that_the_resolver_counts_on(suffix):
+    rules = type(language_for(suffix).RULES)
+    hooks = "find_name member callee overridden bind_call may_be_meant dispatch_class dispatch_targets"
+    assert rules.is_plain
+    assert [hook for hook in hooks.split() if getattr(rules, hook) is not getattr(Rules, hook)] == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_history_of_edits_and_switches_ends_in_the_graph_of_a_rebuild(seed, make_project, monkeypatch):
+    rng, project = random.Random(seed), make_project("tree")
+    for language in sorted({case.parent.name for case in CASES}):
+        case = rng.choice([case for case in CASES if case.parent.name == language])
+        project.write({path: text.encode() for path, text in files_of(case).items()})
+    book = project.commit().open()
+    project.git("branch", "other")
+    for step in range(9):
+        paths = sorted(project.git("ls-files", "-z").split("\0")[:-1])
+        for path in (project.root / each for each in rng.sample(paths, 3)):
+            action = rng.choice(["edit", "edit", "rename", "move", "delete"])
+            if action == "edit":
+                path.write_text(mutated(path.read_text(encoding="utf-8"), rng), encoding="utf-8")
+            elif action == "delete":
+                path.unlink()
+            else:
+                near = (project.root / rng.choice(paths)).with_name(path.name)
+                path.replace(near if action == "move" else path.with_stem(f"{path.stem}{step}"))
+        book.index()
+        project.commit()
+        if step % 3 == 2:
+            project.git("switch", "-q", "other" if step % 2 == 0 else "main")
+        updated = exported(book)
+        with monkeypatch.context() as patch:
+            patch.setenv("WAYBOOK_DATA_DIR", str(make_project(f"rebuilt{step}").root))
+            assert updated == exported(project.open()), f"after step {step}"

@@ -75,7 +75,7 @@ class Events:
         if not self._is_whole:
             self._watch_all()
             matters = True
-        return happened or matters, matters
+        return happened or matters or self.has_given_up, matters
 
     def cover(self, paths: Iterable[str]) -> bool:
         """Watch these files too: git may track some in ignored folders. True if any was not watched."""

@@ -29,6 +29,7 @@ NO_CALLS: Final = "its calls are missing: "  # starts the problem of a file that
 _RECURSION_LIMIT: Final = 12_000
 _MINIFIED_BYTES: Final = 20_000
 _MINIFIED_LINE: Final = 1_000  # mean bytes a line
+_MINIFIED_STATEMENTS: Final = 5  # mean number a line
 _INTERFACE: Final = msgpack.Decoder(Interface)
 _BODY: Final = msgpack.Decoder(Body)
 
@@ -73,8 +74,7 @@ def parse(job: Parse) -> Parsed:
     source = decode(job.data).encode(errors="replace")
     if source.count(b"\0", 0, 8000) > 8 or source.startswith(b"<?xml"):
         return Parsed("", "skipped: not source code")
-    is_dense = len(source) > max(_MINIFIED_BYTES, _MINIFIED_LINE * (source.count(b"\n") + 1))
-    if is_dense and job.suffix.endswith("js"):  # in other languages, long lines are data beside real code
+    if job.suffix.endswith("js") and _is_minified(source):
         return Parsed("", "skipped: minified")
     try:
         language = language_for(job.suffix)
@@ -91,6 +91,13 @@ def parse(job: Parse) -> Parsed:
     return Parsed(
         facts.interface.language, facts.problem, interface, body, names_in(facts.interface, language.RULES)
     )
+
+
+def _is_minified(source: bytes) -> bool:
+    """Long lines of code; a long line of data beside real code does not count."""
+    lines = source.count(b"\n") + 1
+    is_dense = len(source) > max(_MINIFIED_BYTES, _MINIFIED_LINE * lines)
+    return is_dense and sum(map(source.count, (b";", b"function", b"=>"))) > _MINIFIED_STATEMENTS * lines
 
 
 def interface_from(encoded: bytes) -> Interface:

@@ -73,6 +73,12 @@ def _code_only(source: bytes) -> bytes:
     return _TEXT.sub(lambda m: _blank(m[0]) if m[0][:1] == b"/" else b"0" + _blank(m[0][1:]), source)
 
 
+def _closed(literal: re.Match[bytes]) -> bytes:
+    """To the parser, a string with no end runs on into the next members."""
+    is_open = literal[0].startswith(b'"') and (len(literal[0]) == 1 or not literal[0].endswith(b'"'))
+    return b"0" + _blank(literal[0][1:]) if is_open else literal[0]
+
+
 def _bridged(source: bytes) -> bytes:
     text, code = bytearray(source), _code_only(source)
     for pattern in _IGNORABLE:
@@ -101,7 +107,7 @@ class _Repair:
 
     def __init__(self, text: bytes) -> None:
         self.first = -1  # where the first broken member has its error
-        self._text = bytearray(text)
+        self._text = bytearray(_TEXT.sub(_closed, text))
         self._code = _code_only(text)
         self._unclosed: list[int] = []  # where nested classes lack their last brace
 

@@ -39,16 +39,20 @@ def _to_text(data: bytes) -> str:
 
 
 def name_as_text(path: str) -> str:
-    """In a name that is not UTF-8, the bytes at fault are written as in a URL: `caf%E9.py`."""
-    if path.isascii() or not _NOT_TEXT.search(path):
+    """A name read as UTF-8, whatever the locale. Bytes at fault are written as in a URL: `caf%E9.py`."""
+    if path.isascii():
         return path
-    escaped = path.replace("%", "%25")
-    return _NOT_TEXT.sub(lambda found: "".join(f"%{byte:02X}" for byte in os.fsencode(found[0])), escaped)
+    data = os.fsencode(path)
+    with suppress(UnicodeError):
+        return data.decode()
+    text = data.replace(b"%", b"%25").decode(errors="surrogateescape")
+    return _NOT_TEXT.sub(lambda found: f"%{ord(found[0]) & 0xFF:02X}", text)
 
 
 def on_disk(root: Path, path: str) -> Path:
     """The file that a name from `name_as_text` stands for."""
-    if "%" not in path or os.path.lexists(root / path):
-        return root / path
-    name = os.fsdecode(re.sub(rb"%([0-9A-F]{2})", lambda code: bytes([int(code[1], 16)]), os.fsencode(path)))
-    return root / (name if name_as_text(name) == path else path)
+    plain = root / os.fsdecode(path.encode())
+    if "%" not in path or os.path.lexists(plain):
+        return plain
+    name = os.fsdecode(re.sub(rb"%([0-9A-F]{2})", lambda code: bytes([int(code[1], 16)]), path.encode()))
+    return root / name if name_as_text(name) == path else plain

@@ -151,3 +151,11 @@ def test_a_name_in_any_script_or_none_is_indexed(project, in_git):
     assert found == {*names[:-1], "caf%E9/100%25%FF.py"}
     assert all("shared()" in book.read_source(f"{path}:user").text for path in found)
     assert book.index().parsed == 0
+
+
+def test_names_are_utf_8_whatever_the_locale(project, monkeypatch):
+    project.write({"größe.py": "def f(): ...\n", "maß.py": "", "waybook.toml": 'exclude = ["maß.py"]'})
+    for name, value in (("LC_ALL", "C"), ("PYTHONUTF8", "0"), ("PYTHONCOERCECLOCALE", "0")):
+        monkeypatch.setenv(name, value)
+    assert project.run("source", "f").stdout.startswith("größe.py")
+    assert '"files":1,' in project.run("status", "--json").stdout

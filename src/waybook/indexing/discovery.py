@@ -40,7 +40,7 @@ class Listing:
             known = self._regular(expected if files.is_asked else ())
             paths, self.head = self._files("", files.answer()), git.commit_in(head.answer())
         for path in paths:
-            if excluded and excluded.match_file(path):
+            if excluded and excluded.match_file(name_as_text(path)):
                 continue
             if path in known:
                 self.stamps[path] = known[path]
@@ -60,7 +60,7 @@ class Listing:
         for path in paths:
             try:
                 status = os.lstat(root + path)
-            except OSError:  # `_add` says why, if the file is still listed
+            except (OSError, UnicodeError):  # `_add` says why, if the file is still listed
                 continue
             if stat.S_ISREG(status.st_mode) and status.st_size <= limit and is_wanted(path):
                 found[path] = _stamp(status)

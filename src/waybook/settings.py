@@ -63,6 +63,13 @@ def store_url() -> str:
     return url
 
 
+def user_cache() -> Path:
+    home = (
+        os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.cache")
+    )
+    return Path(home, "waybook")
+
+
 def shared_data_dir() -> Path | None:
     folder = os.environ.get("WAYBOOK_DATA_DIR")
     return Path(folder).expanduser().resolve() if folder else None

@@ -5,13 +5,13 @@ import shutil
 import pytest
 
 import waybook
-from waybook.indexing import progress, update, workspace
+from waybook.indexing import local, progress, update
 from waybook.store import database, writer
 
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr(workspace, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(local, "PATIENCE_SECONDS", 0)
 
 
 def exported(book):

@@ -7,7 +7,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from hashlib import blake2b
-from pathlib import Path
 from typing import Final, NamedTuple
 from zlib import crc32
 
@@ -19,7 +18,7 @@ from waybook.indexing.discovery import content_digest
 from waybook.memory import terms
 from waybook.store.postings import Postings
 from waybook.store.reader import Outline, Reader
-from waybook.text import decode, on_disk
+from waybook.text import decode
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
@@ -48,7 +47,7 @@ def hashes_of(word: str) -> tuple[int, ...]:
 class Corpus:
     """An entity is a row. It is good for one generation of one repository."""
 
-    def __init__(self, reader: Reader, root: Path) -> None:
+    def __init__(self, reader: Reader) -> None:
         by_file: dict[int, list[Outline]] = defaultdict(list)
         for outline in reader.outlines():
             by_file[outline.file].append(outline)
@@ -68,7 +67,7 @@ class Corpus:
         self.file_of = np.repeat(np.arange(len(files)), sizes)
         self.types = np.array([outline.type for outline in self.outlines], dtype=str)
         self.is_test = np.array([is_test_code(path) for path in self.paths], dtype=bool)[self.file_of]
-        blobs = _blobs(Postings(reader.folder, reader.repo.id), root, files, groups)
+        blobs = _blobs(reader, files, groups)
         postings = np.frombuffer(b"".join(blobs), _POSTING)
         starts = np.repeat(np.cumsum(sizes) - sizes, [len(blob) // _POSTING.itemsize for blob in blobs])
         self._terms, self._counts, self._named = (postings[f].copy() for f in ("term", "count", "named"))
@@ -100,8 +99,9 @@ class Corpus:
 
 
 def _blobs(
-    cache: Postings, root: Path, files: Sequence[tuple[int, str, bytes]], groups: Sequence[list[Outline]]
+    reader: Reader, files: Sequence[tuple[int, str, bytes]], groups: Sequence[list[Outline]]
 ) -> list[bytes]:
+    cache = Postings(reader.folder, reader.repo.id)
     known, fresh, stamps = cache.load(), {}, []
     maker = f"{_REVISION} {terms.analyser()}".encode()
     for (_, path, digest), group in zip(files, groups, strict=True):
@@ -109,7 +109,7 @@ def _blobs(
         stamps.append(stamp := blake2b(maker + digest + keys, digest_size=16).digest())
         if stamp not in known:
             try:
-                data = on_disk(root, path).read_bytes()
+                data = reader.content(path)
             except OSError:
                 data = b""
             known[stamp] = _postings(decode(data).split("\n"), group)

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from hashlib import blake2b
-from pathlib import Path
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from msgspec.structs import replace
@@ -16,7 +15,7 @@ from waybook.graph.search import name_parts
 from waybook.languages import package_for, suffix_of
 from waybook.model import Entity
 from waybook.store.records import Anchor
-from waybook.text import decode, on_disk
+from waybook.text import decode
 
 if TYPE_CHECKING:
     from waybook.languages.tokens import Token, Tokens
@@ -40,9 +39,8 @@ class Standing(NamedTuple):
 class Anchors:
     """It caches what it reads, so it is good for one generation of one repository."""
 
-    def __init__(self, graph: Graph, root: Path) -> None:
+    def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._root = root
         self.repo = graph.reader.repo.name
         self._text = cache(self._read)
         self._files = cache(graph.reader.file_statuses)
@@ -53,7 +51,7 @@ class Anchors:
 
     def _read(self, path: str) -> str:
         try:
-            return decode(on_disk(self._root, path).read_bytes())
+            return decode(self._graph.reader.content(path))
         except OSError:
             return ""  # deleted since the graph was checked; the next query sees that
 

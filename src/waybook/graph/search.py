@@ -49,8 +49,14 @@ def is_qualified_by(entity: Entity, qualifiers: Sequence[str], fold: bool = Fals
 
 def search(graph: Graph, query: str, kind: str | None, limit: int) -> tuple[list[Entity], int]:
     """The best `limit` matches, and how many more were found."""
-    found: dict[int, None] = {}
-    for matches, is_last_resort in _ranks(graph, query.strip()):
+    found, more = ranked(graph, query, kind, limit)
+    return [entity for _, entity in found], more
+
+
+def ranked(graph: Graph, query: str, kind: str | None, limit: int) -> tuple[list[tuple[int, Entity]], int]:
+    """As `search`, with the rank of each match, by which those of several repositories can be merged."""
+    found: dict[int, int] = {}
+    for rank, (matches, is_last_resort) in enumerate(_ranks(graph, query.strip())):
         if is_last_resort and len(found) >= limit:
             break
         fresh = sorted([match for match in matches if match.key not in found and kind in (None, match.type)])
@@ -58,9 +64,9 @@ def search(graph: Graph, query: str, kind: str | None, limit: int) -> tuple[list
             if len(found) >= limit:
                 break
             graph.load(keys := [match.key for match in namesakes])
-            found |= dict.fromkeys(sorted(keys, key=lambda key: _among_namesakes(graph.entity(key))))
-        found |= dict.fromkeys([match.key for match in fresh])
-    return [graph.entity(key) for key in list(found)[:limit]], max(0, len(found) - limit)
+            found |= dict.fromkeys(sorted(keys, key=lambda key: _among_namesakes(graph.entity(key))), rank)
+        found |= dict.fromkeys([match.key for match in fresh], rank)
+    return [(found[key], graph.entity(key)) for key in list(found)[:limit]], max(0, len(found) - limit)
 
 
 def _among_namesakes(entity: Entity) -> tuple[bool, bool, bool, str]:

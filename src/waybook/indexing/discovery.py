@@ -29,7 +29,12 @@ class Listing:
     """
 
     def __init__(
-        self, root: Path, exclude: Sequence[str], max_file_mb: float, expected: Iterable[str] = ()
+        self,
+        root: Path,
+        exclude: Sequence[str],
+        max_file_mb: float,
+        expected: Iterable[str] = (),
+        commit: str | None = None,
     ) -> None:
         self.stamps: dict[str, str] = {}
         self.others: list[str] = []
@@ -38,7 +43,7 @@ class Listing:
         excluded = tree.patterns(exclude, strict=True) if exclude else None
         with git.Question(root, *_LIST_FILES) as files, git.Question(root, *git.naming("HEAD")) as head:
             known = self._regular(expected if files.is_asked else ())
-            paths, self.head = self._files("", files.answer()), git.commit_in(head.answer())
+            paths, self.head = self._files("", files.answer()), commit or git.commit_in(head.answer())
         for path in paths:
             if excluded and excluded.match_file(name_as_text(path)):
                 continue

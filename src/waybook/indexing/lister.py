@@ -19,8 +19,11 @@ TRUSTED_SECONDS: Final = 10
 
 
 class Lister:
-    def __init__(self, root: Path) -> None:
+    """`commit` is given where `root` is only a copy of that commit's files."""
+
+    def __init__(self, root: Path, commit: str | None = None) -> None:
         self._root = root
+        self._commit = commit
         self._events: Events | None = None
         self._count = 0
         self._latest: Listing | None = None
@@ -43,7 +46,9 @@ class Lister:
         if latest and is_quiet and settings == self._settings and time.monotonic() < self._trusted_until:
             return latest
         self._trusted_until, started = 0, time.monotonic()
-        self._latest = listing = Listing(self._root, settings.exclude, settings.max_file_mb, expected)
+        self._latest = listing = Listing(
+            self._root, settings.exclude, settings.max_file_mb, expected, self._commit
+        )
         self._settings = settings
         if events_ is None or not events_.cover(listing.stamps):
             self._trusted_until = started + TRUSTED_SECONDS

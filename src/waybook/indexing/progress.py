@@ -16,11 +16,12 @@ _PUBLISH_SECONDS: Final = 0.5
 
 
 class Changes(NamedTuple):
-    """How many files an update parsed, linked and removed."""
+    """How many files an update parsed, linked, removed and sent to a team's store."""
 
     parsed: int = 0
     linked: int = 0
     removed: int = 0
+    published: int | None = None
 
 
 class Busy(Exception):

@@ -35,7 +35,12 @@ _LINKER_CRASHED: Final = f"{jobs.NO_CALLS}its linker crashed, or ran for over {M
 
 
 class Update:
-    def __init__(self, root: Path, workers: int | None, writer: Writer, report: Report) -> None:
+    """`checkout` has the history, and `root` the files."""
+
+    def __init__(
+        self, checkout: Path, root: Path, workers: int | None, writer: Writer, report: Report
+    ) -> None:
+        self._checkout = checkout
         self._root = root
         self._workers = workers or min(_cores(), _MAX_DEFAULT_WORKERS)
         self._writer = writer
@@ -73,7 +78,7 @@ class Update:
         commits = (
             []
             if not head
-            else history.recent_commits(self._root, head)
+            else history.recent_commits(self._checkout, head)
             if writer.head_moved
             else writer.commits()
         )
@@ -90,6 +95,7 @@ class Update:
                     self._after[path] = FileRow(stamp, problem=data)
                     continue
                 digest = content_digest(path, data)
+                self._writer.put_source(digest, data)
                 if digest in known:
                     self._after[path] = FileRow(stamp, digest, *known[digest])
                     continue

@@ -1,79 +1,92 @@
-"""A repository and its data folder: where they are, and a graph that is never silently stale."""
+"""Where a user stands: the repository around them, its stores, and which graph is meant."""
 
 from __future__ import annotations
 
-import math
+import json
 import os
-import sqlite3
-import time
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from hashlib import blake2b
 from pathlib import Path
-from typing import Final, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Final, TypeVar
 
 from waybook import settings
 from waybook.errors import Invalid, NotFound, Unavailable
-from waybook.indexing import homes, progress
-from waybook.indexing.discovery import Listing
-from waybook.indexing.lister import Lister
-from waybook.indexing.progress import Busy, Changes, Report
+from waybook.indexing import checkouts, homes
+from waybook.indexing.local import DATA_FOLDER, LocalGraphs, Request
+from waybook.indexing.progress import Changes, Report
+from waybook.indexing.view import Summary, View
 from waybook.languages import is_source
-from waybook.store import database, seal
-from waybook.store.database import GRAPH_FILE, Database, Repo
+from waybook.store.database import GRAPH_FILE, Database
 from waybook.store.memory_file import MEMORY_FILE, MemoryFile
 from waybook.text import name_as_text
 
+if TYPE_CHECKING:
+    from waybook.indexing.published import PublishedGraphs
+
 T = TypeVar("T")
 
-DATA_FOLDER: Final = ".waybook"
-# Most updates take less, and a short wait is better than a stale answer.
-PATIENCE_SECONDS: Final = 2
-_REPAIR_PATIENCE_SECONDS: Final = 10
-_WAITED_SECONDS: Final = 0.02
-_ROOT_MARKS: Final = (
-    f"{DATA_FOLDER}/{GRAPH_FILE}",
-    settings.SETTINGS_FILE,
-    ".git",
-)
+_ROOT_MARKS: Final = (f"{DATA_FOLDER}/{GRAPH_FILE}", settings.SETTINGS_FILE, ".git")
 
 
-class View(NamedTuple):
-    """A repository's graph as one query sees it."""
-
-    database: Database
-    repo: Repo
-    root: Path
-    listing: Listing
-    stale: bool
+class NoneChosen(Invalid):
+    """There are several repositories, and nothing says which is meant."""
 
 
 class Workspace:
-    """With `exact`, `path` is the root; otherwise the root is the nearest repository around it."""
+    """With `exact`, `path` is the root; otherwise the root is the nearest repository around it.
 
-    def __init__(self, path: str | os.PathLike[str], exact: bool = False) -> None:
+    One that is `serving` a store of repositories does not add the folder that it happens to run in.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], exact: bool = False, serving: bool = False) -> None:
         start = Path(path).expanduser().resolve()
         if not start.is_dir():
             raise Invalid(f"{path} is not a folder. Give the folder of a repository.")
-        self.report: Report | None = None
-        self._database: Database | None = None
-        self._file_identity = 0
-        self._listers: dict[Path, Lister] = {}
         self._memory: MemoryFile | None = None
         self._shared = settings.shared_data_dir()
-        self.root = start
-        self._is_chosen = exact  # as against a folder that the user merely happens to be in
-        if not exact:
-            self._find_root(start)
+        self._store_url = settings.store_url()
+        self._serving = serving
+        shared = LocalGraphs(self._shared, is_shared=True) if self._shared else None
+        known = [shared.root_of(repo) for repo in shared.repos()] if shared and not exact else []
+        found = start if exact else _root_around(start, known)
+        self.root = found or start
+        self._is_chosen = found is not None  # as against a folder that the user merely happens to be in
+        self._local = shared or LocalGraphs(self.root / DATA_FOLDER, is_shared=False)
+
+    def close(self) -> None:
+        self._local.close()
+        if self._memory is not None:
+            self._memory.close()
+
+    @property
+    def report(self) -> Report | None:
+        return self._local.report
+
+    @report.setter
+    def report(self, report: Report | None) -> None:
+        self._local.report = report
 
     @property
     def data_dir(self) -> Path:
-        return self._shared or self.root / DATA_FOLDER
+        return self._local.folder
 
     @property
     def is_shared(self) -> bool:
-        """Whether other repositories may keep their data in the same folder."""
-        return self._shared is not None
+        """Whether other repositories may keep their data in the same place."""
+        return bool(self._shared or self._store_url)
+
+    @property
+    def has_store(self) -> bool:
+        return bool(self._store_url)
+
+    @property
+    def follows_files(self) -> bool:
+        """Whether a query that names no repository would index the root."""
+        try:
+            return not self._store_url and self._choose(None) == self.root
+        except Invalid:
+            return False
 
     @property
     def memory(self) -> MemoryFile:
@@ -84,200 +97,138 @@ class Workspace:
             if self._memory is not None:
                 self._memory.close()
             self._memory = MemoryFile(
-                folder, self.data_dir if in_git else None, None if in_git else self._make_data_dir
+                folder, self.data_dir if in_git else None, None if in_git else self._local.make_folder
             )
         return self._memory
 
-    def _make_data_dir(self) -> None:
-        self.data_dir.mkdir(parents=True, exist_ok=True)
-        if self._shared is None and not (ignore := self.data_dir / ".gitignore").exists():
-            ignore.write_text("*\n")
+    @property
+    def _store_cache(self) -> Path:
+        name = blake2b(self._store_url.encode(errors="replace"), digest_size=8).hexdigest()
+        return (self._shared or settings.user_cache()) / f"store-{name}"
 
-    def _find_root(self, start: Path) -> None:
-        has_graph = self._shared is not None and (self._shared / GRAPH_FILE).exists()
-        known = (
-            [self._root_of(repo) for repo in self._repairing(lambda: self._open().repos())]
-            if has_graph
-            else []
-        )
-        for folder in (start, *start.parents):
-            # A note taken in the home folder must not make all that is below it one repository.
-            has_memory = not is_too_wide(folder) and os.path.exists(folder / DATA_FOLDER / MEMORY_FILE)
-            if has_memory or folder in known or any(os.path.exists(folder / mark) for mark in _ROOT_MARKS):
-                self.root, self._is_chosen = folder, True
-                return
-
-    def close(self) -> None:
-        self._close_graph()
-        while self._listers:
-            self._listers.popitem()[1].close()
-        if self._memory is not None:
-            self._memory.close()
-
-    def _close_graph(self) -> None:
-        if self._database is not None:
-            self._database.close()
-            self._database = None
-
-    def _open(self) -> Database:
-        """The connection, made anew if the file was deleted or replaced."""
-        path = self.data_dir / GRAPH_FILE
-        if not path.exists() or path.stat().st_ino != self._file_identity:
-            self._close_graph()
-        if self._database is None:
-            self._make_data_dir()
-            self._database = Database(self.data_dir)
-            self._file_identity = path.stat().st_ino
-        return self._database
-
-    def _root_of(self, repo: Repo) -> Path:
-        return Path(os.fsdecode(repo.root)) if repo.root else self.data_dir.parent
-
-    def _repo_at(self, root: Path) -> Repo | None:
-        return next((repo for repo in self._open().repos() if self._root_of(repo) == root), None)
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
+    @cached_property
+    def _published(self) -> PublishedGraphs:
         try:
-            yield
-        except (sqlite3.Error, zlib.error, OSError) as error:
-            if isinstance(error, BrokenPipeError):
-                raise
+            from waybook.indexing.published import PublishedGraphs
+        except ImportError as error:
             raise Unavailable(
-                f"Cannot use the graph in {self.data_dir}: {error}. "
-                "Check the disk and the folder's permissions, or set WAYBOOK_DATA_DIR to another folder."
+                f"WAYBOOK_STORE needs {error.name}. Install waybook with its extra `postgres`."
             ) from error
+        return PublishedGraphs(self._store_url, self._store_cache)
 
-    def _repairing(self, action: Callable[[], T]) -> T:
-        """The graph is only a cache: a damaged one is thrown away, and the action tried again."""
-        with self._explained():
-            if seal.is_broken(self.data_dir / GRAPH_FILE):
-                self._discard(seal.is_broken)  # unless an indexer had only just lifted it
-            try:
-                return action()
-            except (sqlite3.Error, zlib.error) as error:
-                if isinstance(error, sqlite3.Error) and not database.is_damage(error):
-                    raise
-            self._discard(lambda path: path.stat().st_ino == self._file_identity)  # unless another did first
-            return action()
+    def repos(self) -> list[Summary]:
+        return self._published.summaries() if self._store_url else self._local.summaries()
 
-    def _discard(self, is_damaged: Callable[[Path], bool]) -> None:
-        path = self.data_dir / GRAPH_FILE
-        with suppress(Busy), progress.indexing(self.data_dir, _REPAIR_PATIENCE_SECONDS, self.report):
-            is_wanted = path.exists() and is_damaged(path)
-            self._close_graph()
-            if is_wanted:
-                database.remove(self.data_dir)
-        self._close_graph()
+    def names(self) -> list[str]:
+        """Those of all the repositories, this one's first."""
+        own = self._own_name()
+        if self._store_url:
+            names = [each.name for each in self._published.summaries()]
+        else:
+            names = [repo.name for repo in self._local.repos()]
+        return sorted(names, key=lambda name: name != own)
+
+    def remove(self, name: str) -> None:
+        if not (self._published if self._store_url else self._local).remove(name):
+            raise NotFound(f"No repository is named {name!r}. These exist:", self.names())
 
     def index(self, name: str | None, workers: int | None, ask: Callable[[View], T]) -> tuple[Changes, T]:
-        """Bring the graph up to date, waiting for any other indexer first, and then ask it something."""
+        """Bring the graph up to date, publish it if there is a store, and then ask it something."""
         self._is_chosen = True
+        with checkouts.files_for(self.root, name) as (files, commit):
+            request = Request(self.root, files, commit, name, workers)
+            if not self._store_url:
+                return self._local.index(request, lambda view, _: ask(view))
+            published = self._published
+            published.summaries()  # a store that cannot be reached is better found out before the work
 
-        def run() -> tuple[Changes, T]:
-            listing, changes = self._refresh(self.root, math.inf, name, workers)
-            return changes or Changes(), self._ask(self.root, listing, changes, ask)
+            def publish(view: View, local: Database) -> tuple[int, str]:
+                repo = view.repo._replace(name=name or view.repo.name, others=json.dumps(view.others()))
+                return published.publish(local, repo, files), repo.name
 
-        return self._repairing(run)
+            # The checkout's own graph serves for any name that it is published under.
+            own = request._replace(name=None) if request.is_pinned and commit is None else request
+            changes, (sent, name) = self._local.index(own, publish)
+        return changes._replace(published=sent), self.query(name, ask)
 
     def query(self, name: str | None, ask: Callable[[View], T], patience: float = 0) -> T:
-        """Pick up changed files, then answer from one snapshot of the named repository.
+        """Answer from one snapshot of the named repository. A local graph first picks up changed files.
 
         `patience` is how many seconds to wait for another process that is indexing.
         """
-        return self._repairing(lambda: self._query(name, ask, patience))
+        if self._store_url:
+            own = self._own_name() if self._is_chosen else None
 
-    def _query(self, name: str | None, ask: Callable[[View], T], patience: float) -> T:
-        root = self._choose(name)
-        return self._ask(root, *self._refresh(root, max(patience, PATIENCE_SECONDS)), ask)
+            def placed(view: View) -> T:
+                return ask(view._replace(root=self.root) if view.repo.name == own else view)
 
-    def _ask(self, root: Path, listing: Listing, changes: Changes | None, ask: Callable[[View], T]) -> T:
-        connection = self._open()
-        with connection.snapshot():
-            repo = self._repo_at(root)
-            if repo is None:
-                so_far = progress.of_other_process(self.data_dir)
-                raise Unavailable(f"The first index is still running ({so_far}). Ask again in a moment.")
-            stale = changes is None and repo.listed != listing.digest
-            return ask(View(connection, repo, root, listing, stale))
+            return self._published.query(name, lambda names: _choose_published(name, own, names), placed)
+        chosen = self._choose(name)
+        if isinstance(chosen, Path):
+            return self._local.query(chosen, ask, patience)
+        return self._local.query_as_stored(chosen[0], ask, chosen[1])
 
-    def _choose(self, name: str | None) -> Path:
-        if name is None and self._is_chosen:
+    def query_checkout(self, name: str | None, ask: Callable[[View], T]) -> T:
+        """As `query`, for what needs git: with a store, it is this checkout's own graph that answers."""
+        view = self.query(name, lambda view: view)
+        if not (view.follows or view.root == self.root):
+            raise Invalid(f"That needs the git history of {view.repo.name}. Ask in its checkout.")
+        return self._local.query(view.root, ask, 0)
+
+    def _own_name(self) -> str:
+        own = (repo.name for repo in self._local.repos() if self._local.root_of(repo) == self.root)
+        return next(own, name_as_text(self.root.name))
+
+    def _choose(self, name: str | None) -> Path | tuple[str, str]:
+        """The folder whose graph is meant; or the name of one that has no folder, and a warning."""
+        if name is None and self._is_chosen and not (self._serving and self._shared):
             return self.root
-        repos = self._open().repos() if (self.data_dir / GRAPH_FILE).exists() else []
+        repos = {repo.name: (repo, self._local.root_of(repo)) for repo in self._local.repos()}
+        is_known = any(root == self.root for _, root in repos.values())
+        if name is None and repos and not is_known and (self._serving or not _has_files(self.root)):
+            if len(repos) > 1:
+                raise _none_chosen(list(repos))
+            (name,) = repos
         if name is None:
-            if len(repos) == 1 and not _has_files(self.root):
-                return self._root_of(repos[0])
-            if is_too_wide(self.root):
+            if not self._is_chosen and is_too_wide(self.root):
                 raise Invalid(
                     f"{self.root} is no repository. Go to one, or run `waybook index` to index it all."
                 )
             return self.root
-        for repo in repos:
-            if repo.name == name:
-                return self._root_of(repo)
-        if name == self.root.name and not any(self._root_of(repo) == self.root for repo in repos):
+        if name in repos:
+            repo, root = repos[name]
+            if root is None:
+                return name, ""
+            if self._shared and not root.is_dir():
+                return name, f"Its folder is not here, so this is {name} as indexed at {repo.indexed_at}."
+            return root
+        if name == self.root.name and not is_known and not (self._serving and repos):
             return self.root
-        names = [repo.name for repo in repos] or [self.root.name]
+        names = list(repos) or [self.root.name]
         raise NotFound(f"No repository is named {name!r}. Leave `repo` out, or use one of these:", names)
 
-    def _refresh(
-        self, root: Path, wait_seconds: float, name: str | None = None, workers: int | None = None
-    ) -> tuple[Listing, Changes | None]:
-        """The files, and what changed in the graph: None if another process holds it."""
-        if not root.is_dir():
-            raise Unavailable(f"The repository's folder {root} is gone. Index it again where it is now.")
-        chosen = settings.load(root)
-        lister = self._listers.setdefault(root, Lister(root))
-        connection = self._open()
-        with connection.snapshot():
-            repo = self._repo_at(root)
-            listing = lister.listing(chosen, connection.paths(repo) if repo else ())
-        if repo and name in (None, repo.name) and repo.listed == listing.digest:
-            return listing, Changes()
-        asked = time.monotonic()
-        try:
-            with progress.indexing(self.data_dir, wait_seconds, self.report) as report:
-                if time.monotonic() - asked > _WAITED_SECONDS:  # the files may have changed again meanwhile
-                    listing = lister.listing(chosen, listing.stamps)
-                return listing, self._update(root, listing, name, workers or chosen.workers, report)
-        except Busy:
-            return listing, None
 
-    def _update(
-        self, root: Path, listing: Listing, name: str | None, workers: int | None, report: Report
-    ) -> Changes:
-        connection, repo = self._open(), self._repo_at(root)
-        if repo and name in (None, repo.name) and repo.listed == listing.digest:
-            return Changes()
-        # Imported late: a query on an unchanged repository needs no parser and no resolver.
-        from waybook.indexing import pool
+def _choose_published(name: str | None, own: str | None, names: list[str]) -> str:
+    if not names:
+        raise NotFound("The store has no repository yet. Publish one with `waybook index PATH`.")
+    if name is not None:
+        raise NotFound(f"No repository is named {name!r}. Use one of these:", names)
+    if len(names) > 1 and own not in names:
+        raise _none_chosen(names)
+    return own if own in names else names[0]
 
-        pool.start_spare()
-        from waybook.indexing.update import Update
-        from waybook.store.writer import Writer
 
-        name = self._name_for(root, name)
-        if not (self._shared or connection.repos()):
-            for other in homes.in_other_worktrees(root):
-                if connection.start_from(other / DATA_FOLDER):
-                    break
-        with connection.transaction():
-            stored_root = os.fsencode(root) if root != self.data_dir.parent else b""
-            writer = Writer(connection, name, stored_root, listing.head, name_as_text(root.name))
-            return Update(root, workers, writer, report).run(listing)
+def _none_chosen(names: list[str]) -> NoneChosen:
+    return NoneChosen("There are several repositories. Give one of these as `repo`:", names)
 
-    def _name_for(self, root: Path, wanted: str | None) -> str:
-        own = self._repo_at(root)
-        taken = {repo.name: repo for repo in self._open().repos() if repo != own}
-        if wanted in taken:
-            holder = self._root_of(taken[wanted])
-            raise Invalid(f"The name {wanted!r} belongs to {holder}. Choose another with --repo.")
-        if name := wanted or (own and own.name):
-            return name
-        base = os.fsencode(root.name).decode(errors="replace") or "root"
-        names = (base if number == 1 else f"{base}-{number}" for number in range(1, len(taken) + 2))
-        return next(name for name in names if name not in taken)
+
+def _root_around(start: Path, known: Sequence[Path | None]) -> Path | None:
+    for folder in (start, *start.parents):
+        # A note taken in the home folder must not make all that is below it one repository.
+        has_memory = not is_too_wide(folder) and os.path.exists(folder / DATA_FOLDER / MEMORY_FILE)
+        if has_memory or folder in known or any(os.path.exists(folder / mark) for mark in _ROOT_MARKS):
+            return folder
+    return None
 
 
 def is_too_wide(folder: Path) -> bool:

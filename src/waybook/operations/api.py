@@ -18,20 +18,26 @@ from waybook.operations.changes import Changes
 from waybook.operations.documents import Documents
 from waybook.operations.lookup import Lookup
 from waybook.operations.memories import Imported
-from waybook.operations.page import Page
+from waybook.operations.page import Page, Text
 from waybook.operations.remembering import Remembering
+from waybook.operations.repositories import Repositories
 from waybook.operations.results import Indexed, Result
 from waybook.operations.survey import STATUS_LIMIT, Survey
 from waybook.operations.tasks import Tasks
 from waybook.operations.tracing import Tracing
 
 
-class Waybook(Tracing, Lookup, Changes, Survey, Tasks, Documents, Remembering):
+class Waybook(Tracing, Lookup, Changes, Survey, Repositories, Tasks, Documents, Remembering):
     """A repository's graph and memory, with a typed method for each operation. Threads may share one."""
 
-    def __init__(self, path: str | os.PathLike[str] = ".", exact: bool = False) -> None:
-        """With `exact`, `path` is the repository's root even if it lies inside another."""
-        super().__init__(Workspace(path, exact))
+    def __init__(
+        self, path: str | os.PathLike[str] = ".", exact: bool = False, serving: bool = False
+    ) -> None:
+        """With `exact`, `path` is the repository's root even if it lies inside another.
+
+        With `serving`, it is not added to a shared data folder that has other repositories.
+        """
+        super().__init__(Workspace(path, exact, serving))
 
     def __enter__(self) -> Self:
         return self
@@ -45,8 +51,8 @@ class Waybook(Tracing, Lookup, Changes, Survey, Tasks, Documents, Remembering):
 
     def index(self, repo: str | None = None, workers: int | None = None) -> Indexed:
         """Bring the graph up to date now, under the name `repo` if one is given."""
-        if repo is not None and not (repo.strip() and repo.isprintable()):
-            raise Invalid("A repository's name must be printable and not blank.")
+        if repo is not None and not (repo.strip() and repo.isprintable() and len(repo) <= 200):
+            raise Invalid("A repository's name is 1 to 200 printable characters, and not blank.")
         start = time.perf_counter()
         with self._lock:
             changes, status = self.workspace.index(
@@ -108,6 +114,8 @@ class Waybook(Tracing, Lookup, Changes, Survey, Tasks, Documents, Remembering):
         declaration.find(name).render(result, page)
         if warning := getattr(result, "warning", ""):
             page.caution(warning)
+        if commit := getattr(result, "commit", ""):
+            page.line(Text(f"At commit {commit[:12]}", "faint"))
         if getattr(result, "stale", False):
             page.caution("Stale: another process is still indexing changed files.")
         return str(page)

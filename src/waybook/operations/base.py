@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any, Final, TypeVar
 
 import msgspec
 
-from waybook.errors import Unavailable
+from waybook.errors import NotFound, Unavailable
 from waybook.graph.links import Graph
 from waybook.graph.names import Names
-from waybook.indexing.workspace import View, Workspace
+from waybook.indexing.view import View
+from waybook.indexing.workspace import NoneChosen, Workspace
 from waybook.store.reader import Reader
 
 if TYPE_CHECKING:
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 
 R = TypeVar("R")
 
+_KEPT_QUERIES: Final = 8
 _PATIENCE_SECONDS: Final = 30  # for another process's index, before code is recorded
 
 
@@ -34,7 +37,7 @@ class Query:
 
     def __init__(self, view: View) -> None:
         self.view = view
-        self.graph = Graph(Reader(view.database, view.repo))
+        self.graph = Graph(Reader(view.tables, view.repo, view.root if view.follows else None))
         self.names = Names(self.graph, view.root)
         self.hops: list[Hop] = []
         self.warning = ""
@@ -48,12 +51,12 @@ class Query:
     def anchors(self) -> Anchors:
         from waybook.graph.anchors import Anchors  # most queries have no memory to consult
 
-        return Anchors(self.graph, self.view.root)
+        return Anchors(self.graph)
 
     def corpus(self) -> Corpus:
         from waybook.context.corpus import Corpus
 
-        self._corpus = self._corpus or Corpus(self.graph.reader, self.view.root)
+        self._corpus = self._corpus or Corpus(self.graph.reader)
         return self._corpus
 
 
@@ -62,11 +65,17 @@ class _NeedsGraph(Exception):
 
 
 class Desk:
-    """One namespace, and today's code if that is asked for."""
+    """One namespace, and today's code if that is asked for.
 
-    def __init__(self, shelf: Shelf, query: Query | None) -> None:
+    Where no one repository is meant, `at_home` judges each piece of code in the one that it was saved for.
+    """
+
+    def __init__(
+        self, shelf: Shelf, query: Query | None, at_home: Callable[[Anchor], Standing] | None = None
+    ) -> None:
         self.shelf = shelf
         self._query = query
+        self._at_home = at_home
 
     @property
     def query(self) -> Query:
@@ -76,7 +85,7 @@ class Desk:
 
     @property
     def repo(self) -> str:
-        return self.query.view.repo.name
+        return "" if self._at_home else self.query.view.repo.name
 
     @property
     def library(self) -> Library:
@@ -89,37 +98,64 @@ class Desk:
         return query.library[1]
 
     def standing(self, anchor: Anchor) -> Standing:
-        return self.query.anchors.standing(anchor)
+        return (self._at_home if self._at_home and anchor.repo else self.query.anchors.standing)(anchor)
 
 
 class Operations:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._lock = threading.RLock()  # one connection, so one query at a time
-        self._latest: Query | None = None
+        self._queries: dict[str, Query] = {}  # by repository, the latest last
+        self._running: Query | None = None
+
+    def interrupt(self) -> None:
+        """From another thread: end the graph query that is running, at its next read, as `unavailable`."""
+        if query := self._running:
+            query.view.tables.interrupt()
+
+    def _all_repos(self) -> list[str]:
+        with self._lock:
+            return self.workspace.names() if self.workspace.is_shared else []
 
     def _answer(
-        self, repo: str | None, ask: Callable[[Query], R], namespace: str | None = None, patience: float = 0
+        self,
+        repo: str | None,
+        ask: Callable[[Query], R],
+        namespace: str | None = None,
+        patience: float = 0,
+        with_git: bool = False,
     ) -> R:
         """With a `namespace`, the graph has the calls that were confirmed in it."""
 
         def answer(view: View) -> R:
-            query = self._latest
-            if not (query and query.view.repo == view.repo and query.view.database is view.database):
-                query = self._latest = Query(view)
-            query.view, query.warning = view, ""
-            if namespace is not None:
-                self._add_confirmed(query, namespace)
-            result: Any = ask(query)
-            if isinstance(result, msgspec.Struct):
-                for field, value in (("stale", view.stale), ("warning", query.warning)):
-                    if value:
-                        setattr(result, field, value)
+            query = self._running = self._query_for(view)
+            query.view, query.warning = view, view.warning
+            try:
+                if namespace is not None:
+                    self._add_confirmed(query, namespace)
+                result: Any = ask(query)
+            finally:
+                self._running = None
+            commit = "" if view.follows else view.repo.head
+            for field, value in (("stale", view.stale), ("warning", query.warning), ("commit", commit)):
+                if value and isinstance(result, msgspec.Struct) and hasattr(result, field):
+                    setattr(result, field, value)
             answered: R = result
             return answered
 
         with self._lock:
+            if with_git:
+                return self.workspace.query_checkout(repo, answer)
             return self.workspace.query(repo, answer, patience)
+
+    def _query_for(self, view: View) -> Query:
+        query = self._queries.pop(view.repo.name, None)
+        if query is None or _identity(query.view) != _identity(view):
+            query = Query(view)
+        self._queries[view.repo.name] = query
+        if len(self._queries) > _KEPT_QUERIES:
+            del self._queries[next(iter(self._queries))]
+        return query
 
     def _consult(self, query: Query, namespace: str, read: Callable[[Desk], R]) -> R | None:
         """Read memory for a graph query, which goes on without it if it cannot be read."""
@@ -166,17 +202,17 @@ class Operations:
         from waybook.memory import terms
         from waybook.store.shelf import Shelf
 
-        def run(query: Query | None) -> R:
+        def run(query: Query | None, at_home: Callable[[Anchor], Standing] | None = None) -> R:
             if writes and query is not None and query.view.stale:  # it would record the wrong lines
                 raise Unavailable("Another process is still indexing changed files. Ask again in a moment.")
             memory = self.workspace.memory
             with memory.writing() if writes else memory.reading() as connection:
                 shelf = Shelf(connection, namespace)
                 if shelf.analyser in (None, terms.analyser()):
-                    return act(Desk(shelf, query))
+                    return act(Desk(shelf, query, at_home))
             with memory.writing() as connection:
                 Shelf(connection, namespace).reindex(terms.analyser(), terms.of_entry)
-            return run(query)
+            return run(query, at_home)
 
         with self._lock:
             try:
@@ -184,4 +220,22 @@ class Operations:
                     return run(None)
             except _NeedsGraph:
                 pass
-            return self._answer(repo, run, patience=_PATIENCE_SECONDS if writes else 0)
+            try:
+                return self._answer(repo, run, patience=_PATIENCE_SECONDS if writes else 0)
+            except NoneChosen:
+                with suppress(_NeedsGraph):
+                    if not (writes or with_code):
+                        return run(None, self._standing_at_home)
+                raise
+
+    def _standing_at_home(self, anchor: Anchor) -> Standing:
+        from waybook.graph.anchors import Standing
+
+        try:
+            return self._answer(anchor.repo, lambda query: query.anchors.standing(anchor))
+        except NotFound:
+            return Standing(None, False)
+
+
+def _identity(view: View) -> tuple[object, ...]:
+    return view.tables, view.repo.id, view.repo.generation, view.root, view.follows

@@ -80,7 +80,7 @@ class Changes(Operations):
                 truncated=sum(len(some[limit:]) for some in (changed, affected, tests, other_files)),
             )
 
-        return self._answer(repo, ask, namespace)
+        return self._answer(repo, ask, namespace, with_git=diff is not None)
 
 
 def _follow_diff(query: Query, revision: str, spread: impact.Spread) -> tuple[list[Changed], list[str]]:

@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 
 from waybook.errors import Invalid, Unavailable
 from waybook.graph.links import EdgeFilter, Graph
-from waybook.graph.search import search
+from waybook.graph.search import ranked
 from waybook.model import ENTITY_TYPES, Edge, Entity
 from waybook.operations import unasked
 from waybook.operations.base import Operations, Query
@@ -17,7 +17,7 @@ from waybook.operations.declaration import operation
 from waybook.operations.parameters import Limit, Line, MinConfidence, Name, Namespace, OnlyTier, Repo
 from waybook.operations.render import lookup as render
 from waybook.operations.results import Entities, EntityDetail, Explanation, Source
-from waybook.text import decode, on_disk
+from waybook.text import decode
 
 _DEFAULT_LINES: Final = 400
 
@@ -41,10 +41,23 @@ class Lookup(Operations):
             raise Invalid(f"Bad `type`: {type!r}. It takes {', '.join(ENTITY_TYPES)}.")
 
         def ask(query: Query) -> Entities:
-            entities, more = search(query.graph, q, type, limit)
-            return Entities(entities=entities, truncated=more)
+            found, more = ranked(query.graph, q, type, limit)
+            every.extend(found)
+            return Entities(entities=[entity for _, entity in found], truncated=more)
 
-        return self._answer(repo, ask)
+        every: list[tuple[int, Entity]] = []
+        names = self._all_repos() if repo is None else []
+        if len(names) < 2:
+            return self._answer(repo, ask)
+        results = [self._answer(name, ask) for name in names]
+        every.sort(key=lambda pair: (pair[0], pair[1].name.casefold()))
+        return Entities(
+            entities=[entity for _, entity in every[:limit]],
+            repos=tuple(names),
+            truncated=len(every[limit:]) + sum(result.truncated for result in results),
+            stale=any(result.stale for result in results),
+            warning=" ".join(result.warning for result in results if result.warning),
+        )
 
     @operation("entity", render.entity)
     def code_entity(
@@ -119,7 +132,7 @@ class Lookup(Operations):
 
 def source_lines(query: Query, path: str) -> list[str]:
     try:
-        return decode(on_disk(query.view.root, path).read_bytes()).removesuffix("\n").split("\n")
+        return decode(query.graph.reader.content(path)).removesuffix("\n").split("\n")
     except OSError as error:
         raise Unavailable(f"Cannot read {path}: {error.strerror}. Check the file, and ask again.") from error
 

@@ -12,12 +12,13 @@ from waybook.model import Edge, Entity
 class Result(Struct, kw_only=True, omit_defaults=True):
     """`truncated` is how many items a limit left out. `stale`: changed files are still being indexed.
 
-    `warning` says what else the answer lacks.
+    `warning` says what else the answer lacks. A graph that follows no files names its `commit`.
     """
 
     truncated: int = 0
     stale: bool = False
     warning: str = ""
+    commit: str = ""
 
 
 class Contradiction(Struct, kw_only=True):
@@ -48,7 +49,10 @@ class SetAside(Struct, kw_only=True):
 
 
 class Entities(Result, kw_only=True):
+    """`repos` are those that were searched, if several were."""
+
     entities: list[Entity]
+    repos: tuple[str, ...] = ()
 
 
 class EntityDetail(Entity, kw_only=True, omit_defaults=True):
@@ -219,9 +223,26 @@ class Status(Result, kw_only=True):
 
 
 class Indexed(Status, kw_only=True):
-    """The status after an index, and how many files it had to parse, link and remove."""
+    """The status after an index, and how many files it had to parse, link, remove and send to a store."""
 
     parsed: int
     linked: int
     removed: int
     seconds: float
+    published: int | None = None
+
+
+class RepoSummary(Struct, kw_only=True):
+    name: str
+    commit: str
+    files: int
+    entities: int
+    indexed_at: str
+
+
+class Repos(Result, kw_only=True):
+    repos: list[RepoSummary]
+
+
+class RemovedRepo(Result, kw_only=True):
+    removed: str

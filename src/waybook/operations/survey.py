@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 
 from waybook.graph import centrality, overview, statistics
 from waybook.graph.links import source_order
-from waybook.indexing.workspace import View
+from waybook.indexing.view import View
 from waybook.languages import unsupported
 from waybook.model import Score, Tier, tier_of
 from waybook.operations.base import Operations, Query
@@ -126,18 +126,19 @@ class Survey(Operations):
         return self._answer(repo, lambda query: self._status(query.view, limit))
 
     def _status(self, view: View, limit: int) -> Status:
-        reader = Reader(view.database, view.repo)
+        reader = Reader(view.tables, view.repo)
         files = reader.file_statuses()
         languages = Counter(file.language for file in files if file.indexed)
         problems = [
             Problem(file_path=f.path, problem=f.problem, indexed=bool(f.indexed)) for f in files if f.problem
         ]
         problems.sort(key=lambda problem: problem.indexed)
-        code, others = unsupported.tally(view.listing.others)
+        code, others = view.others()
         return Status(
             repo=view.repo.name,
-            root=_printable(view.root),
-            data_dir=_printable(self.workspace.data_dir),
+            commit=view.repo.head,
+            root=_printable(view.root) if view.root.is_dir() else "",
+            data_dir="PostgreSQL" if self.workspace.has_store else _printable(self.workspace.data_dir),
             indexed_at=view.repo.indexed_at,
             files=languages.total(),
             files_by_language=dict(languages.most_common()),

@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
+import json
 import os
+import re
 import sqlite3
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
-from typing import Final, NamedTuple, get_args
+from typing import Any, Final, NamedTuple, get_args
 from zlib import crc32
 
 from waybook.model import Relation, Via
-from waybook.store import seal
+from waybook.store import seal, tables
 
+IN_LIST: Final = tables.IN_LIST
 GRAPH_FILE: Final = "graph.sqlite"
 RELATIONS: Final[tuple[Relation, ...]] = get_args(Relation)
 VIAS: Final[tuple[Via | None, ...]] = (None, *get_args(Via))
 SCORE_SCALE: Final = 100  # scores are stored in hundredths: one byte, and exact
-IN_LIST: Final = "IN (SELECT value FROM json_each(?))"  # one parameter, a JSON list of any length
 _BUSY_SECONDS: Final = 10
+_OCTETS: Final = re.compile(r"octet_length\((\w+)\)")  # SQLite has it only since 3.43
 _FEW_KEYS: Final = 24  # up to here, searching the bytes for each key beats unpacking them
 _DECIDING: Final = (
     *(
@@ -42,13 +45,14 @@ _DECIDING: Final = (
 FROM_HISTORY: Final = 0
 _TABLES: Final = {
     "repos": "id INTEGER PRIMARY KEY, name TEXT UNIQUE, root BLOB, generation INTEGER, indexed_at TEXT, "
-    "head TEXT, folder TEXT, listed TEXT",
+    "head TEXT, folder TEXT, listed TEXT, others TEXT",
     "history": "repo INTEGER PRIMARY KEY, commits BLOB",
     "files": "key INTEGER PRIMARY KEY, repo INTEGER, path TEXT, stamp TEXT, digest BLOB, language TEXT, "
     "problem TEXT",
     "parsed": "digest BLOB PRIMARY KEY, language TEXT, problem TEXT, names TEXT, interface BLOB, body BLOB",
     "retired": "digest BLOB UNIQUE, size INTEGER",  # parsed contents that no file has now, oldest first
-    "reads": "file INTEGER PRIMARY KEY, repo INTEGER, hashes BLOB",
+    "reads": "file INTEGER PRIMARY KEY, repo INTEGER, print BLOB, hashes BLOB",  # `print`: of all its rows
+    "sources": "digest BLOB PRIMARY KEY, data BLOB",
     "entities": "key INTEGER PRIMARY KEY, repo INTEGER, file INTEGER, local_id TEXT, name TEXT, folded TEXT, "
     "qualified_name TEXT, type TEXT, line_start INTEGER, line_end INTEGER, signature TEXT, "
     "description TEXT, words TEXT, family INTEGER",
@@ -74,7 +78,8 @@ class Repo(NamedTuple):
     """`root` is empty for the repository that holds the data folder, so that it can be moved.
 
     `head` is the commit whose history the graph has; empty without one. `listed` is the digest of the
-    files' stamps, and `folder` the root's name, as the last update saw them.
+    files' stamps, and `folder` the root's name, as the last update saw them. `others` counts the files
+    that are not indexed, in JSON, where the graph may be read without them.
     """
 
     id: int
@@ -85,6 +90,7 @@ class Repo(NamedTuple):
     head: str
     folder: str
     listed: str
+    others: str
 
 
 def key_of(repo: int, entity_id: str) -> int:
@@ -121,10 +127,26 @@ def graph_format() -> int:
 
 class Database:
     def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self.path = folder / GRAPH_FILE
+        self._is_interrupted = False
         self.connection = sqlite3.connect(
             self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
+
+    def select(self, query: str, args: Sequence[object] = ()) -> Iterator[Any]:
+        if self._is_interrupted:
+            raise tables.interrupted()
+        query = _OCTETS.sub(r"length(CAST(\1 AS BLOB))", query) if "octet_length" in query else query
+        return self.connection.execute(
+            query, [json.dumps(each) if type(each) is list else each for each in args]
+        )
+
+    def repo_names(self) -> list[str]:
+        return [repo.name for repo in self.repos()]
+
+    def interrupt(self) -> None:
+        self._is_interrupted = True
 
     def close(self) -> None:
         self.connection.close()
@@ -157,9 +179,11 @@ class Database:
     def snapshot(self) -> Iterator[None]:
         """Reads inside see one whole graph, whatever an indexer does meanwhile."""
         self.connection.execute("BEGIN")
+        self._is_interrupted = False
         try:
             yield
         finally:
+            self._is_interrupted = False
             self.connection.rollback()
 
     @contextmanager

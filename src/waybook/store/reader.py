@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-import json
+import math
+import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, Final, NamedTuple
 
 from waybook.model import DOCUMENT_LANGUAGES, Entity, Relation, Via
-from waybook.store.database import FROM_HISTORY, IN_LIST, RELATIONS, SCORE_SCALE, VIAS, Database, Repo, key_of
+from waybook.store.database import FROM_HISTORY, RELATIONS, SCORE_SCALE, VIAS, Database, Repo, key_of
 from waybook.store.finder import Finder
+from waybook.store.tables import EACH, IN_LIST, Tables
+from waybook.text import on_disk
 
 _ENTITY: Final = (
     "SELECT e.key, e.family, f.path, e.local_id, e.name, e.qualified_name, e.type, f.language, e.line_start, "
@@ -87,23 +91,35 @@ def _link(row: Sequence[Any]) -> Link:
 
 
 class Reader:
-    def __init__(self, database: Database, repo: Repo) -> None:
+    """With a `root`, source is read from the files there; without, from the store's own copy."""
+
+    def __init__(self, tables: Tables, repo: Repo, root: Path | None = None) -> None:
         self.repo = repo
-        self.folder = database.path.parent
-        self._database = database
-        self._execute = database.connection.execute
+        self.folder = tables.folder
+        self.finder = Finder(tables, repo)
+        self._tables = tables
+        self._root = root
+        self._select = tables.select
         self._unresolved: dict[int, list[Site]] | None = None
-        self.finder = Finder(database, repo)
 
     def other_repos(self) -> set[str]:
-        return {repo.name for repo in self._database.repos()} - {self.repo.name}
+        return set(self._tables.repo_names()) - {self.repo.name}
+
+    def content(self, path: str) -> bytes:
+        """An indexed file's bytes. Raises OSError."""
+        if self._root is not None:
+            return on_disk(self._root, path).read_bytes()
+        query = "SELECT data FROM sources WHERE digest = (SELECT digest FROM files WHERE key = ?)"
+        for (data,) in self._select(query, (self.key(path),)):
+            return zlib.decompress(data)
+        raise FileNotFoundError(0, "the store has no copy of it")
 
     def key(self, entity_id: str) -> int:
         return key_of(self.repo.id, entity_id)
 
     def _stored(self, condition: str, *args: object) -> list[Stored]:
         found = []
-        for key, family, path, local_id, *row in self._execute(f"{_ENTITY} WHERE {condition}", args):
+        for key, family, path, local_id, *row in self._select(f"{_ENTITY} WHERE {condition}", args):
             name, qualified_name, kind, language, line_start, line_end, signature, description = row
             entity = Entity(
                 id=f"{path}:{local_id}" if local_id else path,
@@ -122,7 +138,7 @@ class Reader:
         return sorted(found, key=lambda s: (s.entity.file_path, s.entity.line_start, s.entity.id))
 
     def entities(self, keys: Iterable[int]) -> list[Stored]:
-        return self._stored(f"e.key {IN_LIST}", json.dumps(list(keys)))
+        return self._stored(f"e.key {IN_LIST}", list(keys))
 
     def all_entities(self) -> list[Stored]:
         return self._stored("+e.repo = ?", self.repo.id)
@@ -135,13 +151,13 @@ class Reader:
         return self._stored("e.file = ?", file)
 
     def path_of(self, file: int) -> str:
-        return str(self._execute("SELECT path FROM files WHERE key = ?", (file,)).fetchone()[0])
+        return str(next(self._select("SELECT path FROM files WHERE key = ?", (file,)))[0])
 
     def links_from(self, key: int) -> list[Link]:
-        return [_link(row) for row in self._execute(f"{_EDGE} WHERE source = ?", (key,))]
+        return [_link(row) for row in self._select(f"{_EDGE} WHERE source = ?", (key,))]
 
     def links_to(self, key: int) -> list[Link]:
-        return [_link(row) for row in self._execute(f"{_EDGE} WHERE target = ?", (key,))]
+        return [_link(row) for row in self._select(f"{_EDGE} WHERE target = ?", (key,))]
 
     def ends(
         self, keys: Iterable[int], leaving: bool, relations: Collection[Relation] | None
@@ -152,18 +168,18 @@ class Reader:
             "SELECT source, target, relation, via, score, receiver FROM edges "
             f"WHERE {'source' if leaving else 'target'} {IN_LIST} AND relation IN ({codes})"
         )
-        for source, target, relation, via, score, receiver in self._execute(query, (json.dumps(list(keys)),)):
+        for source, target, relation, via, score, receiver in self._select(query, (list(keys),)):
             yield source, target, RELATIONS[relation], VIAS[via], score / SCORE_SCALE, receiver
 
     def links_up_to(self, score: float) -> list[Link]:
-        rows = self._execute(
+        rows = self._select(
             f"{_EDGE} WHERE repo = ? AND score <= ?", (self.repo.id, round(score * SCORE_SCALE))
         )
         return [_link(row) for row in rows]
 
     def overrides(self, method: int, receiver: int) -> list[int]:
         """The overrides of `method` that an object of the class `receiver`, or of a subclass, can run."""
-        rows = self._execute(
+        rows = self._select(
             "SELECT DISTINCT override FROM overriders o WHERE method = ?1 AND override != ?1 AND "
             "(class = ?2 OR EXISTS (SELECT 1 FROM ancestry a WHERE a.class = o.class AND a.ancestor = ?2))",
             (method, receiver),
@@ -171,21 +187,21 @@ class Reader:
         return [key for (key,) in rows]
 
     def overridden(self, override: int) -> list[int]:
-        rows = self._execute("SELECT DISTINCT method FROM overriders WHERE override = ?", (override,))
+        rows = self._select("SELECT DISTINCT method FROM overriders WHERE override = ?", (override,))
         return [key for (key,) in rows]
 
     def overridden_by_any(self, overrides: Iterable[int]) -> list[int]:
         query = f"SELECT DISTINCT method FROM overriders WHERE override {IN_LIST}"
-        return [key for (key,) in self._execute(query, (json.dumps(list(overrides)),))]
+        return [key for (key,) in self._select(query, (list(overrides),))]
 
     def unresolved_named(self, names: Iterable[str]) -> list[Site]:
         query = f"SELECT source, name, file, line FROM unresolved WHERE +repo = ? AND name {IN_LIST}"
-        return list(map(Site._make, self._execute(query, (self.repo.id, json.dumps(list(names))))))
+        return list(map(Site._make, self._select(query, (self.repo.id, list(names)))))
 
     def unresolved_in(self, sources: Iterable[int]) -> list[Site]:
         if self._unresolved is None:  # there is no index to use, so one scan serves all later questions
             by_source = defaultdict[int, list[Site]](list)
-            for row in self._execute(
+            for row in self._select(
                 "SELECT source, name, file, line FROM unresolved WHERE +repo = ?", (self.repo.id,)
             ):
                 by_source[row[0]].append(Site._make(row))
@@ -194,28 +210,27 @@ class Reader:
         return [site for source in sources if source in known for site in known[source]]
 
     def count(self, table: str) -> int:
-        return int(
-            self._execute(f"SELECT count(*) FROM {table} WHERE repo = ?", (self.repo.id,)).fetchone()[0]
-        )
+        return int(next(self._select(f"SELECT count(*) FROM {table} WHERE repo = ?", (self.repo.id,)))[0])
 
     def entity_counts(self) -> dict[str, int]:
         query = "SELECT type, count(*) FROM entities WHERE +repo = ? GROUP BY type ORDER BY 2 DESC, 1"
-        return dict(self._execute(query, (self.repo.id,)))
+        return dict(self._select(query, (self.repo.id,)))
 
     def edge_counts(self) -> Iterator[tuple[Relation, float, int]]:
-        query = f"SELECT relation, score, count(*) FROM ({_COUNTED}) GROUP BY relation, score"
-        for relation, score, count in self._execute(query, (self.repo.id,)):
+        query = f"SELECT relation, score, count(*) FROM ({_COUNTED}) counted GROUP BY 1, 2 ORDER BY 1, 2"
+        for relation, score, count in self._select(query, (self.repo.id,)):
             yield RELATIONS[relation], score / SCORE_SCALE, count
 
     def edge_ends(self, min_score: float) -> Iterator[tuple[int, int]]:
         """The two ends of each edge that counts towards a degree."""
-        query = f"SELECT source, target FROM ({_COUNTED}) WHERE relation NOT IN {_STRUCTURAL} AND score >= ?2"
-        return self._execute(query, (self.repo.id, min_score * SCORE_SCALE - 1e-6))
+        query = f"SELECT source, target FROM ({_COUNTED}) counted WHERE relation NOT IN {_STRUCTURAL}"
+        query += " AND score >= ?2"
+        return self._select(query, (self.repo.id, math.ceil(min_score * SCORE_SCALE - 1e-6)))
 
     def counted_edges(self) -> Iterator[tuple[int, int, Relation, float]]:
         """Those same edges, with their relations and scores."""
-        query = f"SELECT * FROM ({_COUNTED}) WHERE relation NOT IN {_STRUCTURAL}"
-        for source, target, relation, score in self._execute(query, (self.repo.id,)):
+        query = f"SELECT * FROM ({_COUNTED}) counted WHERE relation NOT IN {_STRUCTURAL}"
+        for source, target, relation, score in sorted(self._select(query, (self.repo.id,))):
             yield source, target, RELATIONS[relation], score / SCORE_SCALE
 
     def code_places(self) -> Iterator[Place]:
@@ -224,7 +239,7 @@ class Reader:
             "SELECT e.key, name, type, path FROM entities e JOIN files f ON f.key = e.file "
             f"WHERE f.repo = ? AND language NOT {IN_LIST}"
         )
-        return map(Place._make, self._execute(query, (self.repo.id, json.dumps(DOCUMENT_LANGUAGES))))
+        return map(Place._make, self._select(query, (self.repo.id, list(DOCUMENT_LANGUAGES))))
 
     def outlines(self) -> Iterator[Outline]:
         """Every entity; those of one file in the order of its source."""
@@ -232,15 +247,15 @@ class Reader:
             "SELECT key, file, type, name, qualified_name, line_start, line_end FROM entities "
             "WHERE +repo = ? ORDER BY +line_start, local_id"
         )
-        return map(Outline._make, self._execute(query, (self.repo.id,)))
+        return map(Outline._make, self._select(query, (self.repo.id,)))
 
     def digests(self) -> list[tuple[int, str, bytes]]:
         """Each indexed file's key, path and digest."""
-        query = "SELECT key, path, digest FROM files WHERE repo = ? AND digest NOT NULL ORDER BY path"
-        return self._execute(query, (self.repo.id,)).fetchall()
+        query = "SELECT key, path, digest FROM files WHERE repo = ? AND digest IS NOT NULL ORDER BY path"
+        return list(self._select(query, (self.repo.id,)))
 
     def present(self, keys: Iterable[int]) -> set[int]:
-        rows = self._execute(f"SELECT key FROM entities WHERE key {IN_LIST}", (json.dumps(list(keys)),))
+        rows = self._select(f"SELECT key FROM entities WHERE key {IN_LIST}", (list(keys),))
         return {key for (key,) in rows}
 
     def near(self, key: int, limit: int) -> list[list[tuple[int, Relation, float]]]:
@@ -249,43 +264,46 @@ class Reader:
         for here, far in (("source", "target"), ("target", "source")):
             query = f"SELECT {far}, relation, score FROM edges WHERE {here} = ? ORDER BY 3 DESC, 1, 2 LIMIT ?"
             found.append(
-                [(k, RELATIONS[r], s / SCORE_SCALE) for k, r, s in self._execute(query, (key, limit))]
+                [(k, RELATIONS[r], s / SCORE_SCALE) for k, r, s in self._select(query, (key, limit))]
             )
         return found
 
     def user_counts(self, keys: Iterable[int], most: int) -> dict[int, int]:
         """How many edges reach each entity, beside the one from its holder; `most` at most."""
         query = (
-            "SELECT value, (SELECT max(0, count(*) - 1) FROM "
-            "(SELECT 1 FROM edges WHERE target = value LIMIT ?)) FROM json_each(?)"
+            "SELECT value, (SELECT count(*) FROM (SELECT 1 FROM edges WHERE target = value LIMIT ?) users) "
+            f"FROM {EACH}"
         )
-        return dict(self._execute(query, (most + 1, json.dumps(list(keys)))))
-
-    def interfaces(self) -> dict[str, tuple[bytes, str]]:
-        """Each indexed file's interface, and the names that it is found by."""
-        query = "SELECT path, interface, names FROM files JOIN parsed USING (digest) WHERE repo = ?"
-        return {path: (interface, names) for path, interface, names in self._execute(query, (self.repo.id,))}
-
-    def body(self, path: str) -> bytes:
-        query = "SELECT body FROM files JOIN parsed USING (digest) WHERE key = ?"
-        return bytes(self._execute(query, (self.key(path),)).fetchone()[0])
-
-    def listed_paths(self) -> list[str]:
-        """The indexed files and the manifests."""
-        query = "SELECT path FROM files WHERE repo = ? AND (digest NOT NULL OR problem = '')"
-        return [path for (path,) in self._execute(query, (self.repo.id,))]
-
-    def readers_of(self, keys: Iterable[str]) -> Iterator[str]:
-        return self._database.readers_of(self.repo.id, keys)
+        return {key: max(0, count - 1) for key, count in self._select(query, (most + 1, list(keys)))}
 
     def imports(self) -> list[tuple[int, int]]:
         query = "SELECT DISTINCT source, target FROM edges WHERE repo = ? AND relation = ?"
-        return self._execute(query, (self.repo.id, RELATIONS.index("imports"))).fetchall()
+        return list(self._select(query, (self.repo.id, RELATIONS.index("imports"))))
 
     def file_statuses(self) -> list[FileStatus]:
         """The source files, whether they were indexed or not."""
         query = (
-            "SELECT path, language, problem, digest NOT NULL FROM files "
-            "WHERE repo = ? AND (digest NOT NULL OR problem != '') ORDER BY path"
+            "SELECT path, language, problem, digest IS NOT NULL FROM files "
+            "WHERE repo = ? AND (digest IS NOT NULL OR problem != '') ORDER BY path"
         )
-        return list(map(FileStatus._make, self._execute(query, (self.repo.id,))))
+        return list(map(FileStatus._make, self._select(query, (self.repo.id,))))
+
+    # Only a local graph has the files' facts, for linking them again.
+
+    def interfaces(self) -> dict[str, tuple[bytes, str]]:
+        """Each indexed file's interface, and the names that it is found by."""
+        query = "SELECT path, interface, names FROM files JOIN parsed USING (digest) WHERE repo = ?"
+        return {path: (interface, names) for path, interface, names in self._select(query, (self.repo.id,))}
+
+    def body(self, path: str) -> bytes:
+        query = "SELECT body FROM files JOIN parsed USING (digest) WHERE key = ?"
+        return bytes(next(self._select(query, (self.key(path),)))[0])
+
+    def listed_paths(self) -> list[str]:
+        """The indexed files and the manifests."""
+        query = "SELECT path FROM files WHERE repo = ? AND (digest IS NOT NULL OR problem = '')"
+        return [path for (path,) in self._select(query, (self.repo.id,))]
+
+    def readers_of(self, keys: Iterable[str]) -> Iterator[str]:
+        assert isinstance(self._tables, Database)
+        return self._tables.readers_of(self.repo.id, keys)

@@ -6,6 +6,8 @@ from array import array
 from hashlib import blake2b
 from typing import Any, Final, NamedTuple
 
+from msgspec import msgpack
+
 from waybook.resolve.rows import Linked
 from waybook.store.database import RELATIONS, SCORE_SCALE, VIAS, hashes, key_of
 
@@ -54,13 +56,13 @@ ROW_FORMS: Final = FileRows(
     overriders=["?"] * 5,
     ancestry=["?"] * 4,
     unresolved=["?"] * 5,
-    reads=["?"] * 3,
+    reads=["?"] * 4,
 )
 
 
 def encode(keys: Keys, path: str, linked: Linked) -> FileRows:
     repo, file, prefix = keys.repo, keys[path], len(path) + 1
-    rows = FileRows([], [], [], [], [], [file, repo, array("I", hashes(linked.reads)).tobytes()])
+    rows = FileRows([], [], [], [], [], [])
     for entity_id, name, *details, words, family in linked.entities:
         words = words and f"{path} {words}"
         rows.entities.extend((keys[entity_id], repo, file, entity_id[prefix:], name, name.casefold()))
@@ -81,12 +83,14 @@ def encode(keys: Keys, path: str, linked: Linked) -> FileRows:
                 " ".join(map(str, lines[1:])) if len(lines) > 1 else "",
             )
         )
-    for method, override, cls in linked.overriders:
+    for method, override, cls in sorted(linked.overriders):
         rows.overriders.extend((repo, file, keys[method], keys[override], keys[cls]))
-    for cls, ancestor in linked.ancestry:
+    for cls, ancestor in sorted(linked.ancestry):
         rows.ancestry.extend((repo, file, keys[cls], keys[ancestor]))
     for source, name, line in linked.unresolved:
         rows.unresolved.extend((repo, file, keys[source], name, line))
+    whole = blake2b(msgpack.encode(rows), digest_size=16).digest()
+    rows.reads.extend((file, repo, whole, array("I", hashes(linked.reads)).tobytes()))
     return rows
 
 

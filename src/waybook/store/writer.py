@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import time
+import zlib
 from collections.abc import Iterable, Iterator, Set
 from datetime import UTC, datetime
 from typing import Final, NamedTuple
@@ -36,12 +37,23 @@ class Writer:
         self.repo: int = known.id if known else unused
         generation = known.generation if known and known.name == name else time.time_ns()
         now = datetime.now(UTC).isoformat(timespec="seconds")
-        row = Repo(self.repo, name, root, generation, now, head, folder, "")
-        self._execute("INSERT OR REPLACE INTO repos VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        row = Repo(self.repo, name, root, generation, now, head, folder, "", "[{}, {}]")
+        self._execute("INSERT OR REPLACE INTO repos VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         self.head_moved = not known or known.head != head
         self.folder_renamed = known is not None and known.folder != folder
+        self.keeps_sources = False
         self._keys = Keys(self.repo)
         self._waiting = FileRows([], [], [], [], [], [])
+
+    def put_others(self, tally: str) -> None:
+        self._execute("UPDATE repos SET others = ? WHERE id = ?", (tally, self.repo))
+
+    def put_source(self, digest: bytes, data: bytes) -> None:
+        if (
+            self.keeps_sources
+            and not self._execute("SELECT 1 FROM sources WHERE digest = ?", (digest,)).fetchone()
+        ):
+            self._execute("INSERT INTO sources VALUES (?, ?)", (digest, zlib.compress(data, 1)))
 
     def put_listed(self, digest: str) -> None:
         self._execute("UPDATE repos SET listed = ? WHERE id = ?", (digest, self.repo))
@@ -90,6 +102,7 @@ class Writer:
         sized = "SELECT digest, length(interface) + length(body) FROM parsed WHERE digest = ?"
         self._insert(f"INSERT OR REPLACE INTO retired {sized}", ((digest,) for digest in digests))
         execute(f"DELETE FROM retired WHERE digest IN {in_use}")
+        execute(f"DELETE FROM sources WHERE digest NOT IN {in_use}")
         newer = "SELECT digest, sum(size) OVER (ORDER BY rowid DESC) AS total FROM retired"
         oldest = execute(f"SELECT digest FROM ({newer}) WHERE total > ?", (_RETIRED_BYTES,)).fetchall()
         for table in ("parsed", "retired"):
@@ -136,3 +149,17 @@ class Writer:
                 for a, b, s in co_changes
             ),
         )
+
+
+def remove_repo(database: Database, name: str) -> bool:
+    """Use it inside a transaction."""
+    execute, repo = database.connection.execute, next((r for r in database.repos() if r.name == name), None)
+    if repo is not None:
+        for table in (*FileRows._fields, "files", "history"):
+            execute(f"DELETE FROM {table} WHERE repo = ?", (repo.id,))
+        execute("DELETE FROM repos WHERE id = ?", (repo.id,))
+        for table in ("parsed", "retired", "sources"):
+            execute(
+                f"DELETE FROM {table} WHERE digest NOT IN (SELECT digest FROM files WHERE digest NOT NULL)"
+            )
+    return repo is not None

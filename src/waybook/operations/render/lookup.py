@@ -29,7 +29,10 @@ def entities(result: results.Entities, page: Page) -> None:
     if not result.entities:
         page.line("Nothing matches. Try a shorter part of the name.")
     page.table(
-        (name_of(entity), Text(entity.type, "faint"), place(entity), short(entity.description))
+        (
+            *[Text(entity.repo, "faint")] * bool(result.repos),
+            *(name_of(entity), Text(entity.type, "faint"), place(entity), short(entity.description)),
+        )
         for entity in result.entities
     )
     more(page, result.truncated)

@@ -94,7 +94,7 @@ def status(result: results.Status, page: Page) -> None:
     others += ", …" * (len(result.other_files) > _SUFFIXES)
     page.table(
         [
-            ("repository", f"{result.repo} ({result.root})"),
+            ("repository", result.repo + f" ({result.root})" * bool(result.root)),
             ("graph", f"{result.data_dir}, updated {result.indexed_at}"),
             ("files", f"{result.files:,}: {tally(result.files_by_language)}"),
             ("other files", f"{sum(result.other_files.values()):,}: {others}"),
@@ -114,7 +114,25 @@ def indexed(result: results.Indexed, page: Page) -> None:
         f"{size},",
         count(result.entities, "entity", "entities"),
     )
-    page.line(
-        Text(f"{result.parsed:,} parsed, {result.linked:,} linked, {result.removed:,} removed", "faint")
-    )
+    work = f"{result.parsed:,} parsed, {result.linked:,} linked, {result.removed:,} removed"
+    page.line(Text(work if result.published is None else f"{work}, {result.published:,} published", "faint"))
     _problems(result, page, _PROBLEMS_AFTER_INDEX, "`waybook status` lists them")
+
+
+def repos(result: results.Repos, page: Page) -> None:
+    if not result.repos:
+        page.line("No repository is indexed. Run `waybook index PATH`.")
+    page.table(
+        (
+            Text(each.name, "name"),
+            each.commit[:12],
+            count(each.files, "file"),
+            count(each.entities, "entity", "entities"),
+            Text(each.indexed_at, "faint"),
+        )
+        for each in result.repos
+    )
+
+
+def removed_repo(result: results.RemovedRepo, page: Page) -> None:
+    page.line("Removed the graph of", Text(result.removed, "name"))

@@ -1,0 +1,43 @@
+"""What a query is given, whichever store the graph is in."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from waybook.store.database import Repo
+from waybook.store.tables import Tables
+
+Tally = tuple[dict[str, int], dict[str, int]]  # the files that are not indexed: by language, and by suffix
+
+
+class View(NamedTuple):
+    """A repository's graph as one query sees it.
+
+    If it `follows` its files, they are at `root`. If not, it changes only by an explicit index and has its
+    own copy of the source; `root` is then the user's checkout of it, or else no real folder.
+    """
+
+    tables: Tables
+    repo: Repo
+    root: Path
+    follows: bool
+    others: Callable[[], Tally]
+    stale: bool = False
+    warning: str = ""
+
+
+class Summary(NamedTuple):
+    name: str
+    commit: str
+    files: int
+    entities: int
+    indexed_at: str
+
+
+def as_stored(tables: Tables, repo: Repo) -> View:
+    nowhere = Path(os.path.abspath(os.sep), "(stored)", repo.folder)
+    return View(tables, repo, nowhere, False, lambda: tuple(json.loads(repo.others)))

@@ -1,0 +1,186 @@
+"""The language model that the user's environment names, and its failures in plain words."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING, Final, NamedTuple
+from urllib.parse import urlsplit
+
+from waybook.errors import Invalid, Unavailable
+
+if TYPE_CHECKING:
+    from pydantic_ai.models.anthropic import AnthropicModel
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.settings import ModelSettings
+
+_FORMS: Final = "anthropic:NAME, or openai:NAME (with OPENAI_BASE_URL for Ollama, vLLM or llama.cpp)"
+# Both providers' clients wait ten minutes for a reply and five seconds for a connection, and retry twice.
+_TIMEOUT_SECONDS: Final = 600
+_CONNECT_SECONDS: Final = 5
+_RETRIES: Final = 2
+_LONGEST_PAUSE_SECONDS: Final = 120  # allowed for each Retry-After
+_MAX_REPLY_TOKENS: Final = 8192  # Anthropic needs a limit, and streams if it is much higher
+_MAX_QUOTED: Final = 300
+_NO_KEY: Final = "no-key"  # the client insists on one, and a local server ignores it
+
+
+class _Choice(NamedTuple):
+    provider: str
+    name: str
+
+    @property
+    def key_variable(self) -> str:
+        return f"{self.provider.upper()}_API_KEY"
+
+    @property
+    def url_variable(self) -> str:
+        return f"{self.provider.upper()}_BASE_URL"
+
+
+def is_configured() -> bool:
+    return bool(_variable("WAYBOOK_MODEL"))
+
+
+def configured() -> AnthropicModel | OpenAIChatModel:
+    """A new model, good for one event loop. `connected` also closes it."""
+    choice = _choice()
+    key, url = _key(choice), _base_url(choice)
+    timeout = _number("WAYBOOK_MODEL_TIMEOUT", _TIMEOUT_SECONDS, 0.01, 86_400)
+    retries = int(_number("WAYBOOK_MODEL_RETRIES", _RETRIES, 0, 100))
+    settings: ModelSettings = {"request_timeout": (1 + retries) * timeout + retries * _LONGEST_PAUSE_SECONDS}
+    try:
+        import pydantic_ai
+
+        pydantic_ai.BANNER_ENABLED = False  # showing it starts a version check over the network
+        build = _anthropic if choice.provider == "anthropic" else _openai
+        return build(choice.name, key, url, timeout, retries, settings)
+    except ImportError as error:
+        raise Unavailable("A model needs the `agent` extra: pip install 'waybook[agent]'.") from error
+
+
+@asynccontextmanager
+async def connected() -> AsyncIterator[AnthropicModel | OpenAIChatModel]:
+    """The configured model. Within the block, its failures are raised as `Unavailable`."""
+    model = configured()
+    from pydantic_ai.exceptions import AgentRunError
+
+    try:
+        yield model
+    except AgentRunError as error:
+        raise failure(error) from None  # the cause may quote the key
+    finally:
+        await model.client.close()
+
+
+def failure(error: Exception) -> Unavailable:
+    """What pydantic-ai raised, as one message that says what to do and holds no key."""
+    from pydantic_ai import exceptions as known
+
+    choice = _choice()
+    address = urlsplit(_base_url(choice) or "").netloc.rpartition("@")[2]
+    who = f"{choice.provider}:{choice.name}" + (f" at {address}" if address else "")
+    if isinstance(error, (known.ModelTimeoutError, known.ModelRequestTimeout)):
+        return Unavailable(f"{who} did not answer in time. Ask again, or raise WAYBOOK_MODEL_TIMEOUT.")
+    if isinstance(error, known.ModelConnectionError):
+        return Unavailable(f"Cannot reach {who}. Check that it is up, and check {choice.url_variable}.")
+    if not isinstance(error, known.ModelHTTPError):
+        said = _quoted(getattr(error, "message", str(error)), choice)
+        return Unavailable(f"{who} gave no usable reply: {said}. Check {choice.url_variable}, or ask again.")
+    status = error.status_code
+    if isinstance(error, known.ModelContextWindowExceededError):
+        advice = "Ask a narrower question, or use a model with a longer context."
+    elif isinstance(error, known.ModelQuotaExceededError):
+        advice = "Check the account's credit and limits."
+    elif status in (401, 403):
+        advice = f"Check {choice.key_variable}."
+    elif status == 404:
+        advice = f"Check the name in WAYBOOK_MODEL, and {choice.url_variable}."
+    elif status in (408, 409, 429) or status >= 500:
+        advice = "Ask again later, or raise WAYBOOK_MODEL_RETRIES."
+    else:
+        advice = "Check that the model and its server can call tools."
+    said = _quoted(_message_in(error.body), choice)
+    return Unavailable(f"{who} answered with status {status}{f': {said}' if said else ''}. {advice}")
+
+
+def _anthropic(
+    name: str, key: str, url: str | None, timeout: float, retries: int, settings: ModelSettings
+) -> AnthropicModel:
+    from anthropic import AsyncAnthropic, Timeout
+    from pydantic_ai.models.anthropic import AnthropicModel
+    from pydantic_ai.providers.anthropic import AnthropicProvider
+
+    waits = Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS))
+    client = AsyncAnthropic(api_key=key, base_url=url, timeout=waits, max_retries=retries)
+    settings = {**settings, "max_tokens": _MAX_REPLY_TOKENS}
+    return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=client), settings=settings)
+
+
+def _openai(
+    name: str, key: str, url: str | None, timeout: float, retries: int, settings: ModelSettings
+) -> OpenAIChatModel:
+    from openai import AsyncOpenAI, Timeout
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    waits = Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS))
+    client = AsyncOpenAI(api_key=key, base_url=url, timeout=waits, max_retries=retries)
+    return OpenAIChatModel(name, provider=OpenAIProvider(openai_client=client), settings=settings)
+
+
+def _variable(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def _choice() -> _Choice:
+    if not is_configured():
+        raise Unavailable(f"No model is set. Set WAYBOOK_MODEL to {_FORMS}.")
+    provider, _, name = _variable("WAYBOOK_MODEL").partition(":")
+    if provider not in ("anthropic", "openai") or not (name and name.isprintable()):
+        raise Invalid(f"Bad WAYBOOK_MODEL: {_variable('WAYBOOK_MODEL')!r}. It takes {_FORMS}.")
+    return _Choice(provider, name)
+
+
+def _key(choice: _Choice) -> str:
+    key = _variable(choice.key_variable)
+    if not (key or _base_url(choice)):
+        raise Unavailable(f"Set {choice.key_variable}, or {choice.url_variable} for a server of your own.")
+    if not (key.isascii() and key.isprintable()):
+        raise Invalid(f"{choice.key_variable} holds a character that no key has. Set it again.")
+    return key or _NO_KEY
+
+
+def _base_url(choice: _Choice) -> str | None:
+    url = _variable(choice.url_variable)
+    try:
+        parts = urlsplit(url)
+        is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_sound = False
+    if url and not (is_sound and url.isprintable()):
+        raise Invalid(f"{choice.url_variable} must be an HTTP URL, such as http://localhost:11434/v1.")
+    return url or None
+
+
+def _number(variable: str, default: float, least: float, most: float) -> float:
+    text = _variable(variable)
+    if text and not (re.fullmatch(r"[0-9]+(\.[0-9]+)?", text) and least <= float(text) <= most):
+        raise Invalid(f"Bad {variable}: {text!r}. It takes a number from {least} to {most:,}.")
+    return float(text or default)
+
+
+def _message_in(body: object) -> str:
+    if isinstance(body, dict):
+        return _message_in(body.get("error") or body.get("message") or body.get("detail"))
+    return str(body or "")
+
+
+def _quoted(text: str, choice: _Choice) -> str:
+    """A server's own words, on one line. Some repeat the key, whole or with its middle starred out."""
+    for secret in (_variable(choice.key_variable), urlsplit(_base_url(choice) or "").password):
+        text = text.replace(secret, "[key]") if secret else text
+    words = (word if "***" not in word else "[key]" for word in text.split())
+    return "".join(filter(str.isprintable, " ".join(words)))[:_MAX_QUOTED].rstrip(".")

@@ -1,0 +1,59 @@
+"""What the commands `install` and `uninstall` share: their parameters, and showing what changes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from waybook.errors import Invalid
+from waybook.indexing.workspace import Workspace, is_too_wide
+from waybook.operations.page import Text
+from waybook.surfaces.clients.catalogue import CLIENTS, Client, named
+from waybook.surfaces.terminal import new_page
+
+if TYPE_CHECKING:
+    from waybook.surfaces.clients.plans import Plan
+
+
+def _client(ctx: click.Context, parameter: click.Parameter, spelling: str) -> Client:
+    if client := named(spelling):
+        return client
+    raise click.BadParameter(f"{spelling!r} is not one of {', '.join(CLIENTS)}.")
+
+
+def client_command(name: str) -> Callable[[Callable[..., None]], click.Command]:
+    parameters: list[click.Parameter] = [
+        click.Argument(["client"], callback=_client),
+        click.Option(["--user"], is_flag=True, help="Your own configuration, for every project"),
+        click.Option(["--dry-run"], is_flag=True, help="Show the changes, and make none"),
+    ]
+    return click.command(name, params=parameters, epilog=f"CLIENT is one of {', '.join(CLIENTS)}.")
+
+
+def project_root() -> Path:
+    workspace = Workspace(click.get_current_context().obj)
+    workspace.close()
+    if is_too_wide(workspace.root):
+        raise Invalid(f"{workspace.root} is no project. Go to one, or add --user for all your projects.")
+    return workspace.root
+
+
+def carry_out(plan: Plan, dry_run: bool, done: str, needless: str) -> None:
+    from waybook.surfaces.clients import files
+
+    if not dry_run:
+        files.apply(plan.changes)
+    page = new_page()
+    for change in plan.changes:
+        for line in change.diff():
+            page.line(Text(line, "heading" if line.startswith(("--- ", "+++ ")) else "plain"))
+        page.line()
+    for note in plan.notes:
+        page.caution(note)
+    page.line(
+        needless if not plan.changes else "Nothing was changed: this was a dry run." if dry_run else done
+    )
+    click.echo(str(page))

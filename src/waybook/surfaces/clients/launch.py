@@ -1,0 +1,36 @@
+"""The command with which a client can start this installation of waybook."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+from typing import Final
+
+PROGRAM: Final = "waybook"
+
+
+def launcher(is_shared: bool) -> list[str]:
+    """A file that a team shares gets the bare name, unless only an active environment puts that on PATH."""
+    started = Path(sys.argv[0]).absolute()
+    folder = started.parent if started.stem == PROGRAM else sysconfig.get_path("scripts")
+    script = shutil.which(PROGRAM, path=folder)
+    if not script:
+        return [sys.executable, "-P", "-m", PROGRAM]
+    found = shutil.which(PROGRAM)
+    if not (found and os.path.samefile(script, found)):
+        return [script]
+    environment = Path(found).absolute().parent.parent
+    is_lasting = not any((environment / mark).exists() for mark in ("pyvenv.cfg", "conda-meta"))
+    return [PROGRAM if is_shared and is_lasting else os.path.abspath(found)]
+
+
+def is_own_choice(command: str, arguments: list[str]) -> bool:
+    """Whether an entry starts the server in a way that works, other than by an earlier install's path."""
+    if not any("mcp" in argument.split() for argument in arguments):
+        return False
+    is_our_path = os.path.isabs(command) and (Path(command).stem == PROGRAM or arguments[:1] == ["-P"])
+    is_relative = "/" in command and not os.path.isabs(command)  # to a folder that only the client knows
+    return not is_our_path and ("$" in command or is_relative or shutil.which(command) is not None)

@@ -87,7 +87,9 @@ def test_only_an_index_publishes_and_it_sends_only_what_changed(shop, on_postgre
         book.code_search("save")
     assert [book.index().published for _ in range(2)] == [4, 0]
     shop.write({"lib/orders.py": "def checkout(store): ...\n", "new.py": "def fresh(): ...\n"})
-    assert [each.name for each in book.code_impact(diff="HEAD").changed if each.change == "added"][-1] == "fresh"
+    assert [each.name for each in book.code_impact(diff="HEAD").changed if each.change == "added"][
+        -1
+    ] == "fresh"
     assert book.code_search("fresh").entities == []
     assert book.index().published == 2
     (shop.root / "app.py").unlink()
@@ -113,7 +115,9 @@ def test_a_reader_never_sees_half_a_publication(project, on_postgres, make_proje
     thread = threading.Thread(target=lambda: [version(n) and writer.index() for n in range(1, 6)])
     thread.start()
     while thread.is_alive() or not seen:
-        seen.append([each.name.partition("_")[0] for each in reader.code_search("v", "function", 99).entities])
+        seen.append(
+            [each.name.partition("_")[0] for each in reader.code_search("v", "function", 99).entities]
+        )
     assert {(len(names), len(set(names))) for names in seen} == {(20, 1)}
 
 
@@ -131,7 +135,9 @@ def test_a_failed_publication_changes_nothing(shop, on_postgres, monkeypatch):
 def test_many_machines_publish_at_once(on_postgres, make_project):
     books = [make_project(f"r{n}").write({"a.py": f"def f{n}(): ...\n"}).open() for n in range(4)]
     names = ["r0", "r1", "same", "same"]
-    threads = [threading.Thread(target=book.index, args=(name,)) for book, name in zip(books, names, strict=True)]
+    threads = [
+        threading.Thread(target=book.index, args=(name,)) for book, name in zip(books, names, strict=True)
+    ]
     for each in threads:
         each.start()
     for each in threads:
@@ -156,7 +162,10 @@ def test_repositories_are_listed_searched_together_and_removed(shop, server, mak
     make_project("x").write({"a.py": "def save(): ...\ndef saved(): ...\n"}).open().index("billing")
     assert [(each.name, each.files) for each in server.list_repos().repos] == [("billing", 1), ("shop", 4)]
     found = server.code_search("save", limit=2)
-    assert ({(e.repo, e.name) for e in found.entities}, found.truncated) == ({("billing", "save"), ("shop", "save")}, 1)
+    assert ({(e.repo, e.name) for e in found.entities}, found.truncated) == (
+        {("billing", "save"), ("shop", "save")},
+        1,
+    )
     with pytest.raises(waybook.Invalid, match="several repositories") as error:
         server.code_callers("save")
     assert error.value.candidates == ["billing", "shop"]

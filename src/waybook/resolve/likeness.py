@@ -29,10 +29,11 @@ from waybook.resolve.values import Atom, Function, Instance, Value
 class Likeness:
     """Keys for the expressions of one scope. Equal keys, from any scopes of a file, promise equal findings.
 
-    Values count by identity: they are alive while the file is linked, and may be too deep to hash.
+    Values count by identity: they may be too deep to hash. Those that no slot holds are `kept` alive.
     """
 
-    def __init__(self, scope: Symbol, evaluator: Evaluator) -> None:
+    def __init__(self, scope: Symbol, evaluator: Evaluator, kept: list[Value]) -> None:
+        self._kept = kept
         self._scope = names = scope
         self._evaluator = evaluator
         self._slots = evaluator.slots
@@ -61,7 +62,8 @@ class Likeness:
         if type(expr) is Typed:
             return self._each((expr.pointer, expr.const), (expr.target, *expr.args))
         if type(expr) is Param:
-            return expr.name, id(self._evaluator.parameter(expr, self._scope))
+            self._kept.append(value := self._evaluator.parameter(expr, self._scope))
+            return expr.name, id(value)
         if type(expr) is Either:
             return self._each((), expr.options)
         if type(expr) is Call:

@@ -1,4 +1,4 @@
-"""One file's facts to its rows: its entities and their structure here, its call sites in `sites.py`."""
+"""One file's facts to its rows: its entities and their structure here, its steps in `steps.py`."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Body, Flag, Kind, Span, as_written
 from waybook.resolve.memo import TooDeep
 from waybook.resolve.rows import EntityRow, Linked
-from waybook.resolve.sites import SiteLinker
+from waybook.resolve.steps import StepLinker
 from waybook.resolve.symbols import CLASSES, FUNCTION, MODULES, NAMESPACE, Symbol, Unit
 from waybook.resolve.values import Instance, concrete, options
 
@@ -20,7 +20,7 @@ def link(evaluator: Evaluator, unit: Unit, body: Body) -> Linked:
     for symbol, span in zip(unit.symbols, body.spans, strict=True):
         if symbol.can_be_entity:
             structure.link(symbol, span)
-    SiteLinker(evaluator, unit, linked).link(body.steps)
+    StepLinker(evaluator, unit, linked).link(body.steps)
     linked.reads = evaluator.memo.take_reads()
     return linked
 

@@ -1,20 +1,17 @@
-"""A file's steps to edges: calls, callbacks, handoffs, references and imports."""
+"""What one step leads to: calls, callbacks, references, imports and mentions."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable
 from typing import Final
 
 from waybook.model import Relation, Score, Via, dispatch_score
 from waybook.resolve import facts
 from waybook.resolve.calls import Choice, Outcome
 from waybook.resolve.evaluator import Evaluator
-from waybook.resolve.facts import CONSTRUCTOR, Call, Expr, Flag, Kind, Member, Name, Role, Slot, Step
+from waybook.resolve.facts import CONSTRUCTOR, Call, Expr, Flag, Kind, Member, Name, Role
 from waybook.resolve.indirect import FEW, Indirect
-from waybook.resolve.likeness import Likeness
-from waybook.resolve.memo import TooDeep
 from waybook.resolve.mentions import mentioned
-from waybook.resolve.rows import Linked
 from waybook.resolve.symbols import CALLABLES, MODULES, Symbol, Unit
 from waybook.resolve.values import (
     EXTERNAL,
@@ -30,17 +27,15 @@ from waybook.resolve.values import (
     options,
 )
 
-_CALL: Final = Role.CALL
-_MAX_WRAPPING: Final = 5  # containers and pointers around an object that a handoff still sees through
 
-
-class _Finding:
+class Finding:
     """What a step gives, wherever it stands: its value, and its edges less their source and line."""
 
-    __slots__ = ("built", "edges", "ignores_arguments", "runs_outside", "unresolved", "value")
+    __slots__ = ("built", "callee", "edges", "ignores_arguments", "runs_outside", "unresolved", "value")
 
     def __init__(self) -> None:
         self.value: Value = None
+        self.callee: Value = None
         self.edges: list[tuple[str, Relation, Via | None, str | None, float]] = []
         self.unresolved: list[str] = []
         self.built: list[Symbol] = []
@@ -48,111 +43,27 @@ class _Finding:
         self.ignores_arguments = False
 
 
-class SiteLinker:
-    def __init__(self, evaluator: Evaluator, unit: Unit, linked: Linked) -> None:
+class Sites:
+    def __init__(self, evaluator: Evaluator, unit: Unit) -> None:
         self._evaluator = evaluator
         self._indirect = Indirect(evaluator)
         self._unit = unit
-        self._linked = linked
-        self._built: dict[int, tuple[list[Symbol], int]] = {}  # step -> the classes it builds, and its line
-        self._steps: Sequence[Step] = ()
         self._scope = unit.root
-        self._sources: list[str] = []
-        self._line = 0
-        self._alike = Likeness(unit.root, evaluator)
-        self._found = _Finding()
-        self._findings: dict[Hashable, _Finding] = {}
-        self._plain: dict[Value, Value] = {}
-        self._handlers: dict[Role, Callable[[Expr], Value]] = {
-            Role.VALUE: lambda expr: evaluator.evaluate(expr, self._scope),
-            Role.CALL: self._call,
-            Role.USE: lambda expr: self._name(expr, passed=True),
-            Role.TOUCH: self._name,
-            Role.TYPE: lambda expr: self._name(expr, types=True),
-            Role.IMPORT: self._import,
-            Role.MENTION: self._mention,
-        }
+        self._found = Finding()
 
-    def link(self, steps: Sequence[Step]) -> None:
-        evaluator, findings = self._evaluator, self._findings
-        slots: list[Value] = []
-        self._steps, evaluator.slots = steps, slots
-        owner, escape = -1, Role.ESCAPE
-        for step in steps:
-            role, expr, self._line = step.role, step.expr, step.line
-            try:
-                if step.owner != owner:
-                    self._enter(self._unit.symbols[step.owner])
-                    owner = step.owner
-                if role is escape:
-                    self._escape(expr)
-                    value = None
-                else:
-                    if role is _CALL:
-                        assert type(expr) is Call
-                        found = self._find_call(expr)
-                    else:
-                        key = role, self._alike.context, self._alike.of(expr)
-                        found = findings.get(key) or findings.setdefault(key, self._find(role, expr))
-                    if found.edges or found.unresolved:
-                        self._record(found, self._line)
-                    if role is _CALL and (found.built or self._built):
-                        self._follow_objects(found, expr)
-                    value = found.value
-            except (TooDeep, RecursionError):
-                value = None
-                if type(expr) is Call:
-                    self._found = _Finding()
-                    self._unresolved(facts.last_name(expr.callee))
-                    self._record(self._found, self._line)
-            slots.append(value)
-        self._handlers.clear()  # they hold this object, and the collector is off
-
-    def _find_call(self, call: Call) -> _Finding:
-        findings = self._findings
-        callee = _CALL, self._alike.context, call.new, self._alike.of(call.callee)
-        first = findings.get(callee)
-        if first is not None and first.ignores_arguments:
-            return first
-        key = callee, self._alike.of_arguments(call)
-        found = findings.get(key) or findings.setdefault(key, self._find(_CALL, call))
-        findings.setdefault(callee, found)
+    def find(self, role: Role, expr: Expr, scope: Symbol) -> Finding:
+        self._scope = scope
+        self._found = found = Finding()
+        found.value = _HANDLERS[role](self, expr)
         return found
 
-    def _find(self, role: Role, expr: Expr) -> _Finding:
-        self._found = found = _Finding()
-        value = self._handlers[role](expr)
-        is_plain = type(value) is Instance and not value.args
-        found.value = self._plain.setdefault(value, value) if is_plain else value  # so more steps are alike
-        return found
-
-    def _record(self, found: _Finding, line: int) -> None:
-        add_edge = self._linked.add_edge
-        for target, relation, via, receiver, score in found.edges:
-            for source in self._sources:
-                if relation == "calls" or source != target:
-                    source = self._unit.path if relation == "imports" else source
-                    add_edge((source, target, relation, via, receiver), score, line)
-        for name in found.unresolved if self._sources else ():
-            self._linked.unresolved.append((self._sources[0], name, line))
-
-    def _follow_objects(self, found: _Finding, call: Expr) -> None:
-        """Note the objects that a call builds, and hand off those that it is given."""
-        assert type(call) is Call
-        # A class body's objects are declarations, such as a model's fields, and thousands of them.
-        if found.built and self._scope.kind is not Kind.CLASS:
-            self._built[len(self._evaluator.slots)] = found.built, self._line
-        for arg in call.args:
-            self._escape(arg)
-        if found.runs_outside and type(call.callee) is Member:
-            self._escape(call.callee.base)  # as in `Worker().start()`
-
-    def _enter(self, scope: Symbol) -> None:
-        self._scope = source = scope
-        self._alike = Likeness(scope, self._evaluator)
-        while source.parent is not None and not source.can_be_entity:
-            source = source.parent
-        self._sources = [symbol.id for symbol in self._evaluator.definitions.of(source)]
+    def hooks(self, classes: list[Symbol]) -> Finding:
+        """The overrides that others will call on objects of these classes."""
+        self._found = Finding()
+        for cls in classes:
+            for hook, sure in self._indirect.hooks(cls):
+                self._edge(hook, "calls", Score.HANDOFF if sure else Score.GUESS, "handoff")
+        return self._found
 
     def _edge(
         self,
@@ -173,7 +84,7 @@ class SiteLinker:
         assert type(call) is Call
         outcome = Outcome()
         callee, result = self._evaluator.call(call, self._scope, outcome)
-        self._found.ignores_arguments = self._alike.ignores_arguments(call, callee)
+        self._found.callee = callee
         several = len(outcome.choices) > 1 and type(callee) is Union
         for choice in outcome.choices:
             self._link_choice(choice, several)
@@ -387,36 +298,16 @@ class SiteLinker:
             self._edge(target, "mentions", score)
         return None
 
-    def _escape(self, expr: Expr | None, depth: int = 0) -> None:
-        """An object built here is out of the caller's hands: others will call its overrides.
 
-        That holds for what `expr` is, points to or holds.
-        """
-        inner: Sequence[Expr | None] = ()
-        if not self._built:
-            return
-        if type(expr) is Slot:
-            if expr.index in self._built:
-                self._hand_off(*self._built.pop(expr.index))
-            step = self._steps[expr.index]
-            inner = () if step.role else (step.expr,)  # only `Role.VALUE` is 0
-        elif type(expr) is facts.Op:
-            inner = expr.operands
-        elif type(expr) is facts.Builtin:
-            inner = expr.args
-        elif type(expr) is facts.Either:
-            inner = expr.options
-        elif type(expr) is facts.Record:
-            inner = expr.values
-        for part in inner if depth < _MAX_WRAPPING else ():
-            self._escape(part, depth + 1)
-
-    def _hand_off(self, classes: list[Symbol], line: int) -> None:
-        self._found = _Finding()
-        for cls in classes:
-            for hook, sure in self._indirect.hooks(cls):
-                self._edge(hook, "calls", Score.HANDOFF if sure else Score.GUESS, "handoff")
-        self._record(self._found, line)
+_HANDLERS: Final[dict[Role, Callable[[Sites, Expr], Value]]] = {
+    Role.VALUE: lambda sites, expr: sites._evaluator.evaluate(expr, sites._scope),
+    Role.CALL: Sites._call,
+    Role.USE: lambda sites, expr: sites._name(expr, passed=True),
+    Role.TOUCH: Sites._name,
+    Role.TYPE: lambda sites, expr: sites._name(expr, types=True),
+    Role.IMPORT: Sites._import,
+    Role.MENTION: Sites._mention,
+}
 
 
 def _guess_score(candidates: int) -> float:

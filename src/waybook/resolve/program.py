@@ -38,6 +38,7 @@ class Program:
         self._attached: dict[tuple[Rules, str], Table] = defaultdict(dict)
         self._stores: dict[tuple[Rules, str], list[Symbol]] = defaultdict(list)
         self._packages: dict[tuple[Rules, str], tuple[Symbol, list[Unit]]] = {}
+        self._member_names: set[str] = set()  # in a shared scope
         self._definitions: Table | None = None
         self._folder_modules: dict[tuple[Rules, str], Symbol] = {}
 
@@ -73,6 +74,8 @@ class Program:
                 table.setdefault(CONSTRUCTOR, []).append(symbol)
                 if name == (symbol.parent.name if owner is None else last_name(owner)):
                     continue  # that name means the class
+            if rules.shared_scope and (owner is not None or symbol.parent.kind not in MODULES):
+                self._member_names.add(name)
             if name in table:
                 table[name].append(symbol)
             else:
@@ -161,6 +164,10 @@ class Program:
                 if is_listed and is_code and not symbol.flags & _UNNAMED:
                     self._definitions.setdefault(as_written(symbol.name), []).append(symbol)
         return self._definitions.get(name, ())
+
+    def may_be_member(self, rules: Rules, name: str) -> bool:
+        """False only if no class at all has a member of that name. The caller notes the name."""
+        return not rules.shared_scope or name in self._member_names or name == CONSTRUCTOR
 
     def attached(self, owner: Symbol) -> Table:
         """The members written outside a class or namespace of the same name as `owner`."""

@@ -42,7 +42,13 @@ class Scopes:
             scope = scope.parent  # so that a class's methods share one cached answer
         if scope.parent and scope.kind in CLASSES and name not in scope.members:
             rules = scope.unit.rules
-            if rules.is_plain and not rules.implicit_receiver:
+            if not rules.implicit_receiver:
+                is_passed_over = rules.is_plain
+            else:
+                is_passed_over = scope.definition.owner is None and not self._program.may_be_member(
+                    rules, name
+                )
+            if is_passed_over:
                 return self.lookup(name, scope.parent, types)  # and so do a file's classes
         return self._memo.get(self._lookup, name, scope, types) or NOTHING
 
@@ -56,6 +62,8 @@ class Scopes:
             if scope.kind not in CLASSES:
                 found = self._in_scope(scope, name, unit, types, inside=True)
             elif rules.implicit_receiver:
+                if not self._program.may_be_member(rules, name):
+                    continue
                 scope = self.whole(scope)
                 found = self._evaluator.classes.inherited(scope, name, types)
                 if found and not (types and found[0].kind in _VALUES_ONLY):

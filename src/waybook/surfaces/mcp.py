@@ -1,7 +1,8 @@
-"""The MCP server on standard input and output. Each tool is an operation, and answers in compact text."""
+"""The MCP server. Each tool is an operation, and answers in compact text."""
 
 from __future__ import annotations
 
+from collections.abc import Awaitable, Callable
 from typing import Any, Final
 
 import anyio
@@ -10,14 +11,14 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from waybook import __version__
-from waybook.errors import Invalid, WaybookError
-from waybook.indexing.follower import Follower
+from waybook.errors import WaybookError
 from waybook.operations.api import Waybook
-from waybook.operations.declaration import OPERATIONS, REQUIRED, Operation, find
+from waybook.operations.declaration import OPERATIONS, REQUIRED, Operation
 from waybook.operations.memories import Removed
 from waybook.operations.page import Page
+from waybook.operations.results import RemovedRepo
+from waybook.surfaces import remote
 
-_PATIENCE_SECONDS: Final = 10  # how long a call waits for the first index: well inside clients' time-outs
 _SELF_EVIDENT: Final = frozenset(
     {"repo", "namespace", "limit", "idempotency_key", "title", "include_keywords"}
 )
@@ -46,36 +47,37 @@ def tool(operation: Operation) -> types.Tool:
             schema["properties"][name] = {"type": described["type"]}
     hints = types.ToolAnnotations(read_only_hint=True)
     if operation.writes:
-        hints = types.ToolAnnotations(destructive_hint=operation.result_type is Removed)
+        hints = types.ToolAnnotations(destructive_hint=operation.result_type in (Removed, RemovedRepo))
     return types.Tool(name=operation.name, description=operation.help, input_schema=schema, annotations=hints)
 
 
 def serve(folder: str, every_tool: bool) -> None:
+    """On standard input and output."""
     book = Waybook(folder)
-    with Follower(book.workspace.root) as follower:
-        anyio.run(_run, _server(book, follower, every_tool))
+
+    async def answer(name: str, arguments: dict[str, Any]) -> str:
+        def describe() -> str:
+            wait(remote.PATIENCE_SECONDS)
+            return book.describe(name, arguments, Page())
+
+        return await anyio.to_thread.run_sync(describe, abandon_on_cancel=True)
+
+    with remote.following(book) as wait:
+        anyio.run(_run, server(answer, every_tool))
 
 
-def _server(book: Waybook, follower: Follower, every_tool: bool) -> Server[Any]:
-    def answer(name: str, arguments: dict[str, Any]) -> str:
-        for parameter in find(name).parameters:
-            if parameter.is_local and parameter.name in arguments:
-                raise Invalid(
-                    f"`{parameter.name}` names a file, so only the command line and Python take it."
-                )
-        follower.wait(_PATIENCE_SECONDS)
-        return book.describe(name, arguments, Page())
-
+def server(
+    answer: Callable[[str, dict[str, Any]], Awaitable[str]], every_tool: bool, read_only: bool = False
+) -> Server[Any]:
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(
-            tools=[tool(each) for each in OPERATIONS.values() if every_tool or each.core]
-        )
+        listed = [each for each in OPERATIONS.values() if every_tool or each.core]
+        return types.ListToolsResult(tools=[tool(each) for each in listed if not (read_only and each.writes)])
 
     async def call_tool(context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        arguments = params.arguments or {}
         try:
-            text = await anyio.to_thread.run_sync(
-                answer, params.name, params.arguments or {}, abandon_on_cancel=True
-            )
+            remote.admit(params.name, arguments, read_only)
+            text = await answer(params.name, arguments)
         except WaybookError as error:
             return types.CallToolResult(
                 content=[types.TextContent(text=f"{error.code}: {error}")], is_error=True

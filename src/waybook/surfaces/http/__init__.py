@@ -1,0 +1,1 @@
+"""`waybook serve`: the operations over HTTP and streamable MCP, and the web page."""

@@ -1,0 +1,142 @@
+"""The routes, and what answers each."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, Final, TypeVar
+
+import msgspec
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import Receive, Scope, Send
+
+from waybook import __version__
+from waybook.errors import Invalid, NotFound, Unavailable, WaybookError
+from waybook.operations.api import Waybook
+from waybook.operations.declaration import find
+from waybook.operations.page import Page
+from waybook.surfaces import mcp, remote
+from waybook.surfaces.http import arguments, paths
+from waybook.surfaces.http.books import Books
+from waybook.surfaces.http.replies import JSON, Internal, failure
+
+T = TypeVar("T")
+
+_WEB: Final = Path(__file__).parent.with_name("web")
+_QUERY_BOOKS: Final = 6
+_HEALTH_SECONDS: Final = 6  # a little over what the store's pool waits for a connection
+
+
+class Service:
+    """`wait` lets background indexing finish. Health has its own book, so load is not taken for death."""
+
+    def __init__(
+        self, folder: str, every_tool: bool, seconds: float, max_body: int, wait: Callable[[float], None]
+    ) -> None:
+        self._queries = Books(folder, _QUERY_BOOKS, seconds)
+        self._health = Books(folder, 1, _HEALTH_SECONDS)
+        self._wait = partial(wait, min(remote.PATIENCE_SECONDS, seconds / 2))
+        self._sessions = {
+            read_only: StreamableHTTPSessionManager(
+                mcp.server(self._describe, every_tool, read_only),
+                json_response=True,
+                stateless=True,
+                max_request_body_size=max_body,
+            )
+            for read_only in (False, True)
+        }
+
+    def app(self) -> Starlette:
+        routes = [
+            Route(f"{paths.TOOLS}/{{name}}", self._post, methods=["POST"]),
+            *(
+                Route(prefix + path.replace("{id}", "{id:path}"), partial(self._get, name))
+                for path, name in paths.GET_ROUTES.items()
+                for prefix in (paths.API, "")
+            ),
+            Route("/mcp", _Mcp(self._sessions), methods=["POST"]),
+            Route("/healthz", self._healthz),
+            Route("/", _page),
+            Mount("/static", StaticFiles(directory=_WEB, check_dir=False)),
+        ]
+        handlers = dict.fromkeys((WaybookError, HTTPException, Exception), _failed)
+        app = Starlette(routes=routes, exception_handlers=handlers, lifespan=self._lifespan)
+        app.router.redirect_slashes = False  # behind a proxy, it would name the wrong scheme or host
+        return app
+
+    @asynccontextmanager
+    async def _lifespan(self, app: Starlette) -> AsyncIterator[None]:
+        async with self._sessions[False].run(), self._sessions[True].run():
+            yield
+        for books in (self._queries, self._health):
+            books.close()
+
+    async def _post(self, request: Request) -> Response:
+        name = find(request.path_params["name"]).name
+        return await self._call(request, name, await arguments.in_body(request))
+
+    async def _get(self, name: str, request: Request) -> Response:
+        return await self._call(request, name, arguments.in_url(request, find(name)))
+
+    async def _call(self, request: Request, name: str, given: dict[str, Any]) -> Response:
+        operation = remote.admit(name, given, request.state.read_only)
+        named = operation.python_arguments(given)
+        body = await self._run(name, lambda book: msgspec.json.encode(getattr(book, name)(**named)))
+        return Response(body, media_type=JSON)
+
+    async def _describe(self, name: str, given: dict[str, Any]) -> str:
+        return await self._run(name, lambda book: book.describe(name, given, Page()))
+
+    async def _run(self, name: str, work: Callable[[Waybook], T]) -> T:
+        def after_indexing(book: Waybook) -> T:
+            self._wait()
+            return work(book)
+
+        return await self._queries.run(after_indexing, find(name).writes)
+
+    async def _healthz(self, request: Request) -> Response:
+        try:
+            await self._health.run(_touch_stores)
+        except WaybookError as error:  # its message may name a host or a role, and this route needs no token
+            raise Unavailable("The store cannot be used just now. Any query's error says why.") from error
+        return Response(msgspec.json.encode({"status": "ok", "version": __version__}), media_type=JSON)
+
+
+class _Mcp:
+    """A class, since Starlette hands a plain function a request and not the raw connection."""
+
+    def __init__(self, sessions: dict[bool, StreamableHTTPSessionManager]) -> None:
+        self._sessions = sessions
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._sessions[Request(scope).state.read_only].handle_request(scope, receive, send)
+
+
+def _touch_stores(book: Waybook) -> None:
+    book.workspace.names()
+    with book.workspace.memory.reading():
+        pass
+
+
+async def _page(request: Request) -> Response:
+    return FileResponse(_WEB / "index.html")
+
+
+async def _failed(request: Request, error: Exception) -> Response:
+    if isinstance(error, WaybookError):
+        return failure(error)
+    if not isinstance(error, HTTPException):
+        return failure(Internal("This is a fault in waybook. The server's log has the details."))
+    path = request.scope["path"][:200]
+    if error.status_code == 405:
+        allowed = (error.headers or {}).get("Allow", "GET, HEAD")
+        return failure(Invalid(f"{path} takes {allowed}, not {request.method}."), 405, {"Allow": allowed})
+    return failure(NotFound(f"Nothing is at {path}. /openapi.json lists the routes."))

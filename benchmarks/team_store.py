@@ -92,9 +92,7 @@ def main(root: str, copies: int) -> int:
                 book.index(f"copy@{number}.0")
             for name, among in timings(root, asked).items():
                 ratio = among / alone[name]
-                print(
-                    f"{name:13} {alone[name]:6.1f} ms alone, {among:.1f} among {copies}: {ratio:.2f} times"
-                )
+                print(f"{name:13} {alone[name]:6.1f} ms alone, {among:.1f} among {copies}: {ratio:.2f} times")
     return int(different.total() > 0)
 
 

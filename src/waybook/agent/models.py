@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Final, NamedTuple
 from urllib.parse import urlsplit
 
@@ -21,9 +22,10 @@ _FORMS: Final = "anthropic:NAME, or openai:NAME (with OPENAI_BASE_URL for Ollama
 _TIMEOUT_SECONDS: Final = 600
 _CONNECT_SECONDS: Final = 5
 _RETRIES: Final = 2
-_LONGEST_PAUSE_SECONDS: Final = 120  # allowed for each Retry-After
+_LONGEST_PAUSE_SECONDS: Final = 120
 _MAX_REPLY_TOKENS: Final = 8192  # Anthropic needs a limit, and streams if it is much higher
 _MAX_QUOTED: Final = 300
+_SHORTEST_KEY: Final = 8
 _NO_KEY: Final = "no-key"  # the client insists on one, and a local server ignores it
 
 
@@ -40,25 +42,35 @@ class _Choice(NamedTuple):
         return f"{self.provider.upper()}_BASE_URL"
 
 
+class _Connection(NamedTuple):
+    name: str
+    key: str
+    url: str | None
+    timeout: float
+    retries: int
+
+    @property
+    def deadline(self) -> float:
+        """For one request with its retries: Anthropic's client would obey a Retry-After of days."""
+        return (1 + self.retries) * self.timeout + self.retries * _LONGEST_PAUSE_SECONDS
+
+
 def is_configured() -> bool:
     return bool(_variable("WAYBOOK_MODEL"))
 
 
+def require() -> None:
+    """Raise what `configured` would, without making a client."""
+    _connection()
+
+
 def configured() -> AnthropicModel | OpenAIChatModel:
     """A new model, good for one event loop. `connected` also closes it."""
-    choice = _choice()
-    key, url = _key(choice), _base_url(choice)
-    timeout = _number("WAYBOOK_MODEL_TIMEOUT", _TIMEOUT_SECONDS, 0.01, 86_400)
-    retries = int(_number("WAYBOOK_MODEL_RETRIES", _RETRIES, 0, 100))
-    settings: ModelSettings = {"request_timeout": (1 + retries) * timeout + retries * _LONGEST_PAUSE_SECONDS}
-    try:
-        import pydantic_ai
+    connection = _connection()
+    import pydantic_ai
 
-        pydantic_ai.BANNER_ENABLED = False  # showing it starts a version check over the network
-        build = _anthropic if choice.provider == "anthropic" else _openai
-        return build(choice.name, key, url, timeout, retries, settings)
-    except ImportError as error:
-        raise Unavailable("A model needs the `agent` extra: pip install 'waybook[agent]'.") from error
+    pydantic_ai.BANNER_ENABLED = False  # showing it starts a version check over the network
+    return _anthropic(connection) if _choice().provider == "anthropic" else _openai(connection)
 
 
 @asynccontextmanager
@@ -87,7 +99,7 @@ def failure(error: Exception) -> Unavailable:
     if isinstance(error, known.ModelConnectionError):
         return Unavailable(f"Cannot reach {who}. Check that it is up, and check {choice.url_variable}.")
     if not isinstance(error, known.ModelHTTPError):
-        said = _quoted(getattr(error, "message", str(error)), choice)
+        said = _quoted(getattr(error, "message", str(error)).partition("\n")[0], choice)
         return Unavailable(f"{who} gave no usable reply: {said}. Check {choice.url_variable}, or ask again.")
     status = error.status_code
     if isinstance(error, known.ModelContextWindowExceededError):
@@ -106,29 +118,35 @@ def failure(error: Exception) -> Unavailable:
     return Unavailable(f"{who} answered with status {status}{f': {said}' if said else ''}. {advice}")
 
 
-def _anthropic(
-    name: str, key: str, url: str | None, timeout: float, retries: int, settings: ModelSettings
-) -> AnthropicModel:
+def _anthropic(to: _Connection) -> AnthropicModel:
     from anthropic import AsyncAnthropic, Timeout
     from pydantic_ai.models.anthropic import AnthropicModel
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
-    waits = Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS))
-    client = AsyncAnthropic(api_key=key, base_url=url, timeout=waits, max_retries=retries)
-    settings = {**settings, "max_tokens": _MAX_REPLY_TOKENS}
-    return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=client), settings=settings)
+    waits = Timeout(to.timeout, connect=_CONNECT_SECONDS)
+    client = AsyncAnthropic(api_key=to.key, base_url=to.url, timeout=waits, max_retries=to.retries)
+    settings: ModelSettings = {"request_timeout": to.deadline, "max_tokens": _MAX_REPLY_TOKENS}
+    return AnthropicModel(to.name, provider=AnthropicProvider(anthropic_client=client), settings=settings)
 
 
-def _openai(
-    name: str, key: str, url: str | None, timeout: float, retries: int, settings: ModelSettings
-) -> OpenAIChatModel:
+def _openai(to: _Connection) -> OpenAIChatModel:
     from openai import AsyncOpenAI, Timeout
     from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.providers.openai import OpenAIProvider
 
-    waits = Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS))
-    client = AsyncOpenAI(api_key=key, base_url=url, timeout=waits, max_retries=retries)
-    return OpenAIChatModel(name, provider=OpenAIProvider(openai_client=client), settings=settings)
+    waits = Timeout(to.timeout, connect=_CONNECT_SECONDS)
+    client = AsyncOpenAI(api_key=to.key, base_url=to.url, timeout=waits, max_retries=to.retries)
+    settings: ModelSettings = {"request_timeout": to.deadline}
+    return OpenAIChatModel(to.name, provider=OpenAIProvider(openai_client=client), settings=settings)
+
+
+def _connection() -> _Connection:
+    choice = _choice()
+    if not (find_spec("pydantic_ai") and find_spec(choice.provider)):
+        raise Unavailable("A model needs the `agent` extra: pip install 'waybook[agent]'.")
+    timeout = _number("WAYBOOK_MODEL_TIMEOUT", _TIMEOUT_SECONDS, 0.01, 86_400)
+    retries = int(_number("WAYBOOK_MODEL_RETRIES", _RETRIES, 0, 100))
+    return _Connection(choice.name, _key(choice), _base_url(choice), timeout, retries)
 
 
 def _variable(name: str) -> str:
@@ -181,6 +199,8 @@ def _message_in(body: object) -> str:
 def _quoted(text: str, choice: _Choice) -> str:
     """A server's own words, on one line. Some repeat the key, whole or with its middle starred out."""
     for secret in (_variable(choice.key_variable), urlsplit(_base_url(choice) or "").password):
-        text = text.replace(secret, "[key]") if secret else text
+        if secret:  # a local server's may be as short as "x", which must not be cut out of words
+            pattern = re.escape(secret) if len(secret) >= _SHORTEST_KEY else rf"\b{re.escape(secret)}\b"
+            text = re.sub(pattern, "[key]", text)
     words = (word if "***" not in word else "[key]" for word in text.split())
     return "".join(filter(str.isprintable, " ".join(words)))[:_MAX_QUOTED].rstrip(".")

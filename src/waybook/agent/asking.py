@@ -1,0 +1,133 @@
+"""A question to the built-in agent, whose answer waybook checks and learns from."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, Final
+
+from waybook.agent import claims, models
+from waybook.agent.answers import Answer, Hop, Unanswered
+from waybook.agent.hops import HopChecker
+from waybook.agent.toolbox import Toolbox
+from waybook.errors import Invalid, Unavailable, WaybookError
+from waybook.operations.api import Waybook
+from waybook.operations.base import Query
+from waybook.operations.declaration import find
+
+DEFAULT_TOOL_CALLS: Final = 30
+MAX_TOOL_CALLS: Final = 1000
+_MAX_TRACED: Final = 50
+_PATIENCE_SECONDS: Final = 30  # for another process's index: hops are best checked on a fresh graph
+
+
+def ask(
+    book: Waybook,
+    question: str,
+    *,
+    repo: str | None = None,
+    namespace: str = "default",
+    max_tool_calls: int | None = None,
+    read_only: bool = False,
+    on_call: Callable[[str], None] | None = None,
+) -> Answer:
+    """Raises `Unanswered` if the model fails. `on_call` is told each tool's name before it runs.
+
+    `max_tool_calls` defaults to WAYBOOK_MAX_TOOL_CALLS, or 30. With `read_only`, memory is left as it is.
+    """
+    _check(question, repo, namespace)
+    ceiling = _ceiling(max_tool_calls)
+    models.require()
+    from waybook.agent.conversation import Conversation  # it needs the extra
+
+    book._answer(repo, lambda query: None, patience=_PATIENCE_SECONDS)  # a wrong `repo` costs no tokens
+    toolbox = Toolbox(book, repo, namespace, read_only)
+    conversation = Conversation(toolbox, ceiling, on_call)
+
+    def check(query: Query) -> tuple[Answer, list[str]]:
+        checker = HopChecker(query, toolbox.readings)
+        text = claims.unmarked(reply)
+        checked = checker.check(claims.chains_in(text, question, checker.kind_of))
+        hops = list({(hop.from_, hop.to, hop.status): hop for _, hop in checked}.values())
+        answer = Answer(
+            answer=claims.marked(text, [(claim, hop.status) for claim, hop in checked]),
+            hops=hops,
+            tools=conversation.tools,
+            input_tokens=conversation.input_tokens,
+            output_tokens=conversation.output_tokens,
+            trace_id=None,
+            stale=query.view.stale,
+            warning=" ".join(filter(None, [*conversation.warnings, query.warning])),
+            commit="" if query.view.follows else query.view.repo.head,
+        )
+        return answer, _needed(query, hops, toolbox)
+
+    try:
+        reply = _finish(conversation.answer(question))
+        answer, needed = book._answer(repo, check, namespace, _PATIENCE_SECONDS)
+    except Unavailable as error:
+        spent = conversation.tools, conversation.input_tokens, conversation.output_tokens
+        raise Unanswered(error.message, *spent) from None
+    if not read_only:
+        _keep(book, question, answer, needed, repo, namespace)
+    return answer
+
+
+def _check(question: str, repo: str | None, namespace: str) -> None:
+    """By the rules of the trace that the run will leave."""
+    declared = {parameter.name: parameter for parameter in find("add_task_trace").parameters}
+    if isinstance(question, str) and not question.strip():
+        raise Invalid("The question is blank. Say what you want to know.")
+    declared["query"]._replace(name="question").check(question)
+    declared["repo"].check(repo)
+    declared["namespace"].check(namespace)
+
+
+def _ceiling(given: int | None) -> int:
+    source, text = "`max_tool_calls`", str(given)
+    if given is None:
+        source = "WAYBOOK_MAX_TOOL_CALLS"
+        text = os.environ.get(source, "").strip() or str(DEFAULT_TOOL_CALLS)
+    with suppress(ValueError):
+        if 1 <= int(text) <= MAX_TOOL_CALLS:
+            return int(text)
+    raise Invalid(f"Bad {source}: {text!r}. It takes a whole number from 1 to {MAX_TOOL_CALLS:,}.")
+
+
+def _finish(work: Coroutine[Any, Any, str]) -> str:
+    """In this thread, so that Ctrl-C ends it; unless an event loop already runs here, as in a notebook."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(asyncio.run, work).result()
+    return asyncio.run(work)
+
+
+def _needed(query: Query, hops: list[Hop], toolbox: Toolbox) -> list[str]:
+    """The code that the answer rests on; failing that, what the searches put first."""
+    ends = [end for hop in hops if hop.status != "unconfirmed" for end in (hop.from_, hop.to)]
+    ids = []
+    for name in dict.fromkeys([*ends, *toolbox.studied] or toolbox.best_matches):
+        with suppress(WaybookError):  # edited away since the model saw it
+            ids.append(query.names.find(name)[0].entity.id)
+    return list(dict.fromkeys(ids))[:_MAX_TRACED]
+
+
+def _keep(
+    book: Waybook, question: str, answer: Answer, needed: list[str], repo: str | None, namespace: str
+) -> None:
+    """The answer has been paid for, so memory that cannot be written is only a warning."""
+    try:
+        for hop in answer.hops:
+            if hop.status == "code" and hop.line is not None:
+                book.confirm_edge(hop.from_, hop.to, hop.line, "Read by waybook ask", namespace, repo)
+        if needed:
+            answer.trace_id = book.add_task_trace(question, needed, namespace=namespace, repo=repo).trace_id
+    except WaybookError as error:
+        answer.warning = f"{answer.warning} What this run learned was not all kept: {error.message}".strip()

@@ -7,6 +7,7 @@ from waybook.context import corpus
 from waybook.context.ranking import WEIGHTS
 from waybook.indexing import progress
 
+pytestmark = pytest.mark.usefixtures("each_store")
 FILES = {
     "billing/invoices.py": '''
         from billing.money import to_cents
@@ -128,6 +129,7 @@ def test_files_that_change_with_the_best_match_count(project):
     assert found["render"]["co_change"] > 0.5 and found["to_cents"]["named"] == 1
 
 
+@pytest.mark.parametrize("each_store", ["sqlite"], indirect=True)
 def test_only_a_changed_file_s_words_are_read_again(book, project, monkeypatch):
     book.query_context("invoice")
     read, postings = [], corpus._postings
@@ -138,6 +140,7 @@ def test_only_a_changed_file_s_words_are_read_again(book, project, monkeypatch):
     assert names(project.open(), "refund")[0] == "refund"
 
 
+@pytest.mark.parametrize("each_store", ["sqlite"], indirect=True)
 def test_while_another_process_indexes_the_context_says_that_it_is_stale(book, project):
     book.index()
     project.write({"new.py": "def send_invoice_again(): ...\n"})

@@ -4,6 +4,7 @@ import pytest
 
 import waybook
 
+pytestmark = pytest.mark.usefixtures("each_store")
 CODE = "def net(x):\n    return x / {}\n\n\ndef ship(box):\n    return box\n"
 
 

@@ -8,6 +8,7 @@ import pytest
 
 import waybook
 
+pytestmark = pytest.mark.usefixtures("each_store")
 NOW = datetime(2025, 3, 1, tzinfo=UTC)
 TOTAL, FLUSH, MAIN = "lib/orders.py:total", "lib/store.py:flush", "app.py:main"
 

@@ -4,6 +4,7 @@ import pytest
 
 from waybook.operations.page import Page
 
+pytestmark = pytest.mark.usefixtures("each_store")
 PRICES = '''\
 def net(gross, rate):
     """Take the tax off."""
@@ -56,6 +57,7 @@ def test_a_lesson_follows_its_code_through_branches_worktrees_and_cleaning(taugh
     assert [item.id for item in book.recall_memory("worktree").items] == ["other"]
 
 
+@pytest.mark.parametrize("each_store", ["sqlite"], indirect=True)
 def test_memory_made_before_git_init_is_kept(project):
     book = project.write({"prices.py": PRICES}).open()
     book.save_lesson("Rounding happens last", about="net")
@@ -65,6 +67,7 @@ def test_memory_made_before_git_init_is_kept(project):
     assert state(project.open()) == ["prices.py:net"]
 
 
+@pytest.mark.parametrize("each_store", ["sqlite"], indirect=True)
 def test_a_data_folder_takes_the_memory_too(taught, monkeypatch, tmp_path):
     monkeypatch.setenv("WAYBOOK_DATA_DIR", str(tmp_path / "data"))
     assert state(taught.open()) == []

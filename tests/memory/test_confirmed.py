@@ -2,6 +2,7 @@ import pytest
 
 import waybook
 
+pytestmark = pytest.mark.usefixtures("each_store")
 REGISTRY = """\
 def start():
     return run("pay")

@@ -2,6 +2,7 @@ import pytest
 
 import waybook
 
+pytestmark = pytest.mark.usefixtures("each_store")
 pytest.importorskip("onnxruntime", reason="embeddings need the extra `embed`")
 
 

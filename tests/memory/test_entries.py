@@ -5,6 +5,8 @@ import pytest
 import waybook
 from waybook.memory import terms
 
+pytestmark = pytest.mark.usefixtures("each_store")
+
 
 @pytest.fixture
 def book(project):

@@ -8,6 +8,7 @@ from waybook.memory import matching
 from waybook.memory.procedures import missing
 from waybook.memory.schemas import from_columns
 
+pytestmark = pytest.mark.usefixtures("each_store")
 TABLES = """
     CREATE TABLE customers (id integer PRIMARY KEY, name text);
     CREATE TABLE orders (id integer PRIMARY KEY, customer integer, total integer);

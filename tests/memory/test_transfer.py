@@ -5,6 +5,8 @@ import pytest
 
 import waybook
 
+pytestmark = pytest.mark.usefixtures("each_store")
+
 
 def exported(book, namespace=None):
     book.export_memory(text := io.StringIO(), namespace)
@@ -12,8 +14,11 @@ def exported(book, namespace=None):
 
 
 @pytest.fixture
-def text(shop):
-    book = shop.open()
+def text(shop, each_store, monkeypatch):
+    """One person's export, from SQLite."""
+    with monkeypatch.context() as alone:
+        alone.delenv("WAYBOOK_STORE", raising=False)
+        book = shop.open()
     book.remember(
         "Café\u2028数据\nline two",
         id="a",

@@ -5,6 +5,7 @@ import pytest
 import waybook
 from waybook.memory import matching
 
+pytestmark = pytest.mark.usefixtures("each_store")
 PENALTIES = (1, 0.8, 0.6)
 
 

@@ -19,6 +19,7 @@ from waybook.indexing.view import Summary, View
 from waybook.languages import is_source
 from waybook.store.database import GRAPH_FILE, Database
 from waybook.store.memory_file import MEMORY_FILE, MemoryFile
+from waybook.store.memory_tables import Memory
 from waybook.text import name_as_text
 
 if TYPE_CHECKING:
@@ -89,11 +90,15 @@ class Workspace:
             return False
 
     @property
-    def memory(self) -> MemoryFile:
+    def memory(self) -> Memory:
+        return self._team_memory if self._store_url else self._memory_file
+
+    @property
+    def _memory_file(self) -> MemoryFile:
         """Its place is looked up each time: `git init` moves it, even under a running server."""
         in_git = None if self._shared else homes.in_git(self.root)
         folder = in_git or self.data_dir
-        if self._memory is None or self._memory.path.parent != folder:
+        if self._memory is None or self._memory.folder != folder:
             if self._memory is not None:
                 self._memory.close()
             self._memory = MemoryFile(
@@ -111,10 +116,16 @@ class Workspace:
         try:
             from waybook.indexing.published import PublishedGraphs
         except ImportError as error:
-            raise Unavailable(
-                f"WAYBOOK_STORE needs {error.name}. Install waybook with its extra `postgres`."
-            ) from error
+            raise _missing_extra(error) from error
         return PublishedGraphs(self._store_url, self._store_cache)
+
+    @cached_property
+    def _team_memory(self) -> Memory:
+        try:
+            from waybook.store.postgres.memory import PostgresMemory
+        except ImportError as error:
+            raise _missing_extra(error) from error
+        return PostgresMemory(self._store_url, self._store_cache)
 
     def repos(self) -> list[Summary]:
         return self._published.summaries() if self._store_url else self._local.summaries()
@@ -206,6 +217,12 @@ class Workspace:
             return self.root
         names = list(repos) or [self.root.name]
         raise NotFound(f"No repository is named {name!r}. Leave `repo` out, or use one of these:", names)
+
+
+def _missing_extra(error: ImportError) -> Unavailable:
+    return Unavailable(
+        f"WAYBOOK_STORE needs {error.name or 'libpq'}. Install waybook with its extra `postgres`."
+    )
 
 
 def _choose_published(name: str | None, own: str | None, names: list[str]) -> str:

@@ -31,7 +31,7 @@ class Match(NamedTuple):
 class Matcher:
     def __init__(self, shelf: Shelf, query: str) -> None:
         self._shelf = shelf
-        counts = {term: shelf.frequency(term) for term in terms.of_query(query)}
+        counts = shelf.frequencies(terms.of_query(query))
         for term in [term for term, count in counts.items() if not count and len(term) >= _SHORTEST_START]:
             counts |= shelf.starting_with(term, _COMPLETIONS)  # `auth`, for `authentication`
         rarest = sorted(filter(counts.__getitem__, counts), key=counts.__getitem__)[:_MAX_TERMS]
@@ -54,7 +54,7 @@ class Matcher:
         return card.terms.partition(" ")[0] in self._names
 
     def all_of_type(self, kind: str) -> set[int]:
-        return set(self._shelf.matching([(term, terms.of_type(kind)) for term in self._counts], -1))
+        return set(self._shelf.matching([(term, terms.of_type(kind)) for term in self._counts]))
 
     def pool(self, types: Collection[str], limit: int) -> set[int]:
         """All the entries with a rare term; of the rest, the newest that have most of the common terms."""

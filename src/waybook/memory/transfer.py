@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import codecs
 import re
-import sqlite3
 from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
@@ -14,6 +13,7 @@ from msgspec.structs import replace
 from waybook.errors import Invalid, NotFound, TooLarge, WaybookError
 from waybook.memory import checks, dates, terms, writing
 from waybook.store.logbook import Logbook
+from waybook.store.memory_tables import MemoryTables
 from waybook.store.records import Entry, Relation, Schema, Trace, Traced, Weight
 from waybook.store.shelf import Shelf
 
@@ -105,9 +105,11 @@ def _checked(record: Record) -> Record:
     return replace(record, created_at=dates.stamp(dates.moment(record.created_at, "created_at")))
 
 
-def load(connection: sqlite3.Connection, records: Records, namespace: str | None) -> Counts:
+def load(connection: MemoryTables, records: Records, namespace: str | None) -> Counts:
     """Add what is new. An entry that is here under another id takes that line's relations."""
-    shelves: dict[str, Shelf] = {}
+    # Every import claims its namespaces in the same order, so that no two wait for each other.
+    names = sorted({namespace or record.namespace for _, record in records})
+    shelves = {name: Shelf(connection, name) for name in names}
     ends: dict[tuple[str, str], writing.Stored] = {}
     entries = relations = traces = others = 0
 
@@ -124,11 +126,9 @@ def load(connection: sqlite3.Connection, records: Records, namespace: str | None
 
     for number, record in sorted(records, key=order):
         name = namespace or record.namespace
-        if name not in shelves:
-            shelves[name] = Shelf(connection, name)
-            shelves[name].create(terms.analyser())
         shelf = shelves[name]
         try:
+            shelf.create(terms.analyser())
             if isinstance(record, Entry):
                 stored = ends[name, record.id] = writing.add(shelf, replace(record, namespace=name))
                 entries += stored.created

@@ -209,7 +209,7 @@ class Remembering(Learning):
 
         if self._embeddings is None or self._embeddings.model != model:
             self._embeddings = Embeddings(model)
-        return self._embeddings.closeness(desk.shelf, query, self.workspace.memory.path.parent)
+        return self._embeddings.closeness(desk.shelf, query, self.workspace.memory.folder)
 
     @operation("tree", render.tree, core=True)
     def view_tree(

@@ -99,7 +99,7 @@ class Tasks(Operations):
     def _trace_files(self) -> list[Path]:
         from waybook.context.sources import TRACE_FILE
 
-        folders = dict.fromkeys((self.workspace.data_dir, self.workspace.memory.path.parent))
+        folders = dict.fromkeys((self.workspace.data_dir, self.workspace.memory.folder))
         return [folder / TRACE_FILE for folder in folders if (folder / TRACE_FILE).is_file()]
 
     @operation("trace", render.trace_id, core=True, writes=True)

@@ -1,16 +1,16 @@
-"""One namespace's task traces and weights. Use it inside one of the memory file's transactions."""
+"""One namespace's task traces and weights. Use it inside one of the memory's transactions."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Final
 
 import msgspec
 
-from waybook.store.database import IN_LIST
 from waybook.store.records import Anchor, Trace, Weight
 from waybook.store.shelf import Shelf
+from waybook.store.tables import IN_LIST
 
 _TRACE: Final = msgspec.json.Decoder(Trace)
 
@@ -26,7 +26,11 @@ class Logbook:
     def add(self, trace: Trace) -> bool:
         """Whether it was new."""
         row = (self._shelf.key, trace.id, msgspec.json.encode(trace).decode())
-        return bool(self._execute("INSERT OR IGNORE INTO traces VALUES (NULL, ?, ?, ?)", row).rowcount)
+        return self._insert("traces (namespace, id, record)", row)
+
+    def _insert(self, table: str, row: Sequence[object]) -> bool:
+        query = f"INSERT INTO {table} VALUES (?{', ?' * (len(row) - 1)}) ON CONFLICT DO NOTHING"
+        return bool(self._execute(query, row).rowcount)
 
     def get(self, trace_id: str) -> Trace | None:
         query = "SELECT record FROM traces WHERE namespace = ? AND id = ?"
@@ -44,14 +48,16 @@ class Logbook:
         return sorted(json.loads(self._execute(query, (self._shelf.key,)).fetchone()[0]))
 
     def traces(self, keys: Iterable[int]) -> dict[int, Trace]:
-        rows = self._execute(f"SELECT key, record FROM traces WHERE key {IN_LIST}", (json.dumps(list(keys)),))
+        query = f"SELECT key, record FROM traces WHERE key {IN_LIST} ORDER BY key"
+        rows = self._execute(query, (json.dumps(list(keys)),))
         return {key: _TRACE.decode(record) for key, record in rows}
 
     def put_anchor(self, anchor: Anchor, replace: bool = True) -> bool:
         """Keep the latest state of a traced entity, to find it again if it moves."""
         row = (self._shelf.key, anchor.id, msgspec.json.encode(anchor).decode())
-        verb = "REPLACE" if replace else "IGNORE"
-        return bool(self._execute(f"INSERT OR {verb} INTO traced VALUES (?, ?, ?)", row).rowcount)
+        if replace:
+            self._execute("DELETE FROM traced WHERE namespace = ? AND id = ?", row[:2])
+        return self._insert("traced", row)
 
     def anchors(self, ids: Iterable[str] | None = None) -> list[Anchor]:
         query, args = "SELECT anchor FROM traced WHERE namespace = ?", [self._shelf.key]
@@ -70,22 +76,20 @@ class Logbook:
         ]
 
     def weights(self, source: str) -> dict[str, float]:
-        query = "SELECT id, weight FROM weights WHERE namespace = ? AND repo = ? AND source = ?"
-        return dict(self._execute(query, (self._shelf.key, self.repo, source)))
+        query = "SELECT id, weight FROM weights WHERE namespace = ? AND repo = ? AND source = ? ORDER BY id"
+        return dict(self._execute(query, (self._shelf.key, self.repo, source)).fetchall())
 
     def put_weights(self, source: str, weights: Mapping[str, float]) -> None:
         key = self._shelf.key
         self._execute(
             "DELETE FROM weights WHERE namespace = ? AND repo = ? AND source = ?", (key, self.repo, source)
         )
-        for entity_id, weight in weights.items():
-            self._execute(
-                "INSERT INTO weights VALUES (?, ?, ?, ?, ?)", (key, source, entity_id, weight, self.repo)
-            )
+        rows = ((key, source, entity_id, weight, self.repo) for entity_id, weight in weights.items())
+        self._shelf.connection.executemany("INSERT INTO weights VALUES (?, ?, ?, ?, ?)", rows)
 
     def add_weight(self, weight: Weight) -> bool:
         row = (self._shelf.key, weight.source, weight.id, weight.weight, weight.repo)
-        return bool(self._execute("INSERT OR IGNORE INTO weights VALUES (?, ?, ?, ?, ?)", row).rowcount)
+        return self._insert("weights", row)
 
     def learned(self) -> set[str]:
         """The commits that were read, whether or not they gave a trace."""
@@ -93,4 +97,4 @@ class Logbook:
         return {commit for (commit,) in self._execute(query, (self._shelf.key, self.repo))}
 
     def put_learned(self, commit: str) -> None:
-        self._execute("INSERT OR IGNORE INTO learned VALUES (?, ?, ?)", (self._shelf.key, commit, self.repo))
+        self._insert("learned", (self._shelf.key, commit, self.repo))

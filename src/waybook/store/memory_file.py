@@ -6,17 +6,20 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Final
 
 from waybook.errors import Unavailable
 from waybook.store.database import is_damage
+from waybook.store.memory_tables import MemoryTables, Words
+from waybook.store.memory_words import FileWords
 
 MEMORY_FILE: Final = "memory.sqlite"
 _BUSY_SECONDS: Final = 60
 
 # Format N is what the first N of these make. One that was released is never edited: add the next.
+# The same queries run on the tables of postgres/memory_formats.py, so add one there too.
 MIGRATIONS: Final[list[tuple[str, ...]]] = [
     (
         # `entries`, `length` and `analyser` belong to the text index, which can be made again.
@@ -56,16 +59,34 @@ MIGRATIONS: Final[list[tuple[str, ...]]] = [
 ]
 
 
+class _Connection(sqlite3.Connection):
+    @property
+    def words(self) -> Words:
+        return FileWords(self)
+
+    def claim(self, namespace: str) -> None:
+        """A writer has the whole file already."""
+
+
+@contextmanager
+def empty() -> Iterator[MemoryTables]:
+    """What is read where nothing was ever written."""
+    with closing(_connect(":memory:")) as connection:
+        _migrate(connection, Path(MEMORY_FILE))
+        yield connection
+
+
 class MemoryFile:
     """`earlier` is where the memory was before its repository had git; it is copied here when first met."""
 
     def __init__(
         self, folder: Path, earlier: Path | None = None, make_folder: Callable[[], None] | None = None
     ) -> None:
+        self.folder = folder
         self.path = folder / MEMORY_FILE
         self._earlier = earlier and earlier / MEMORY_FILE
         self._make_folder = make_folder or (lambda: folder.mkdir(parents=True, exist_ok=True))
-        self._connection: sqlite3.Connection | None = None
+        self._connection: _Connection | None = None
         self._identity = 0
 
     @property
@@ -77,25 +98,14 @@ class MemoryFile:
             self._connection.close()
             self._connection = None
 
-    @contextmanager
-    def reading(self) -> Iterator[sqlite3.Connection]:
-        """One snapshot. Reading never makes the file."""
-        if not self.exists:
-            with closing(_connect(":memory:")) as empty:
-                _migrate(empty, self.path)
-                yield empty
-            return
-        with self._transaction("BEGIN") as connection:
-            yield connection
+    def reading(self) -> AbstractContextManager[MemoryTables]:
+        return self._transaction("BEGIN") if self.exists else empty()
+
+    def writing(self) -> AbstractContextManager[MemoryTables]:
+        return self._transaction("BEGIN IMMEDIATE")
 
     @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        """All or nothing; and on the disk, once this has ended."""
-        with self._transaction("BEGIN IMMEDIATE") as connection:
-            yield connection
-
-    @contextmanager
-    def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
+    def _transaction(self, begin: str) -> Iterator[MemoryTables]:
         try:
             connection = self._open()
             connection.execute(begin)
@@ -123,7 +133,7 @@ class MemoryFile:
             "Check the disk and the permissions; if the file is damaged, move it away and import an export."
         )
 
-    def _open(self) -> sqlite3.Connection:
+    def _open(self) -> _Connection:
         try:
             if not self.path.exists() or self.path.stat().st_ino != self._identity:
                 self.close()
@@ -155,8 +165,10 @@ class MemoryFile:
         draft.unlink(missing_ok=True)
 
 
-def _connect(path: Path | str) -> sqlite3.Connection:
-    return sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+def _connect(path: Path | str) -> _Connection:
+    return sqlite3.connect(
+        path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=_Connection
+    )
 
 
 def _format_of(connection: sqlite3.Connection, path: Path) -> int:

@@ -1,19 +1,20 @@
-"""One namespace's entries and relations. Use it inside one of the memory file's transactions."""
+"""One namespace's entries and relations. Use it inside one of the memory's transactions."""
 
 from __future__ import annotations
 
 import json
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 import msgspec
 
-from waybook.store.database import IN_LIST
+from waybook.store.memory_tables import MemoryTables
 from waybook.store.records import Entry, Relation, Schema, Tables
+from waybook.store.tables import IN_LIST
 
 _ENTRY: Final = msgspec.json.Decoder(Entry)
 _NO_NAMESPACE: Final = -1
+_NO_LIMIT: Final = 2**62
 
 
 class Card(NamedTuple):
@@ -35,17 +36,22 @@ class Tie(NamedTuple):
     is_out: bool
 
 
-def namespaces(connection: sqlite3.Connection) -> list[str]:
+def namespaces(connection: MemoryTables) -> list[str]:
     return [name for (name,) in connection.execute("SELECT name FROM namespaces ORDER BY name")]
 
 
 class Shelf:
-    """All namespaces share one text index; a prefix on each word keeps their statistics apart."""
+    """All namespaces share one text index; a prefix on each word keeps their statistics apart.
 
-    def __init__(self, connection: sqlite3.Connection, namespace: str) -> None:
+    In a transaction that writes, making one keeps the namespace's other writers out until that ends.
+    """
+
+    def __init__(self, connection: MemoryTables, namespace: str) -> None:
         self.namespace = namespace
         self.connection = connection
         self._execute = connection.execute
+        self._words = connection.words
+        connection.claim(namespace)
         query = "SELECT key, entries, length, analyser FROM namespaces WHERE name = ?"
         row = self._execute(query, (namespace,)).fetchone() or (_NO_NAMESPACE, 0, 0, None)
         self.key: int = row[0]
@@ -59,11 +65,9 @@ class Shelf:
 
     def create(self, analyser: str) -> None:
         if self.key == _NO_NAMESPACE:
-            query = "INSERT INTO namespaces (name, analyser) VALUES (?, ?)"
-            self.key, self.analyser = (
-                self._execute(query, (self.namespace, analyser)).lastrowid or 0,
-                analyser,
-            )
+            query = "INSERT INTO namespaces (name, analyser) VALUES (?, ?) RETURNING key"
+            ((self.key,),) = self._execute(query, (self.namespace, analyser))
+            self.analyser = analyser
 
     # Entries
 
@@ -78,22 +82,23 @@ class Shelf:
         return list(self._keys("entries WHERE namespace = ? AND digest = ?", self.key, digest))
 
     def of_type(self, kind: str) -> list[int]:
-        return sorted(self._keys("entries WHERE namespace = ? AND type = ?", self.key, kind))
+        return list(self._keys("entries WHERE namespace = ? AND type = ?", self.key, kind))
 
     def always_on(self) -> list[int]:
         return list(self._keys("entries WHERE namespace = ? AND type = 'rule' AND always_on = 1", self.key))
 
     def _keys(self, source: str, *args: object) -> Iterator[int]:
-        return (key for (key,) in self._execute(f"SELECT key FROM {source}", args).fetchall())
+        return iter(sorted(key for (key,) in self._execute(f"SELECT key FROM {source}", args).fetchall()))
 
     def entry(self, key: int) -> Entry:
         return self.entries([key])[key]
 
     def entries(self, keys: Iterable[int]) -> dict[int, Entry]:
-        rows = self._execute(
-            f"SELECT key, record FROM entries WHERE key {IN_LIST}", (json.dumps(list(keys)),)
-        )
-        return {key: _ENTRY.decode(record) for key, record in rows}
+        return {key: _ENTRY.decode(record) for key, record in self._columns("record", keys)}
+
+    def _columns(self, names: str, keys: Iterable[int]) -> list[Any]:
+        query, listed = f"SELECT key, {names} FROM entries WHERE key {IN_LIST} ORDER BY key", list(keys)
+        return self._execute(query, (json.dumps(listed),)).fetchall() if listed else []
 
     def all_entries(self) -> Iterator[tuple[int, Entry]]:
         """Oldest first."""
@@ -102,17 +107,18 @@ class Shelf:
 
     def digests(self) -> list[tuple[int, str, str]]:
         """Each entry's key, type and digest."""
-        return self._execute(
-            "SELECT key, type, digest FROM entries WHERE namespace = ?", (self.key,)
-        ).fetchall()
+        query = "SELECT key, type, digest FROM entries WHERE namespace = ?"
+        return sorted(self._execute(query, (self.key,)).fetchall())
 
     def add(self, entry: Entry, digest: str, terms: Sequence[str]) -> int:
         fields = (entry.id, entry.type, digest, entry.importance, entry.created_at, entry.always_on)
         row = (self.key, *fields, self._marked(terms), _encoded(entry))
-        key = (
-            self._execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
+        query = (
+            "INSERT INTO entries (namespace, id, type, digest, importance, created_at, always_on, terms, "
+            "record) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING key"
         )
-        self._execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (key, row[-2]))
+        key: int = self._execute(query, row).fetchall()[0][0]
+        self._words.add(key, row[-2])
         self._count(1, len(terms))
         self._put_keys(key, entry)
         return key
@@ -123,15 +129,16 @@ class Shelf:
         self._put_keys(key, entry)
 
     def _put_keys(self, key: int, entry: Entry) -> None:
+        query = "INSERT INTO idempotency_keys VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
         for name in entry.keys:
-            self._execute("INSERT OR IGNORE INTO idempotency_keys VALUES (?, ?, ?)", (self.key, name, key))
+            self._execute(query, (self.key, name, key))
 
     def remove(self, key: int) -> int:
         """Remove an entry; the number of relations that went with it."""
         (terms,) = self._execute("SELECT terms FROM entries WHERE key = ?", (key,)).fetchone()
         for name in self.entry(key).keys:
             self._execute("DELETE FROM idempotency_keys WHERE namespace = ? AND name = ?", (self.key, name))
-        self._execute("INSERT INTO words (words, rowid, terms) VALUES ('delete', ?, ?)", (key, terms))
+        self._words.remove(key, terms)
         self._execute("DELETE FROM entries WHERE key = ?", (key,))
         self._count(-1, -len(terms.split()))
         return self._execute("DELETE FROM relations WHERE source = ?1 OR target = ?1", (key,)).rowcount
@@ -156,11 +163,8 @@ class Shelf:
         self._execute(query, (entries, length, self.key))
 
     def _unindex(self) -> None:
-        query = (
-            "INSERT INTO words (words, rowid, terms) "
-            "SELECT 'delete', key, terms FROM entries WHERE namespace = ?"
-        )
-        self._execute(query, (self.key,))
+        if self.key != _NO_NAMESPACE:
+            self._words.clear(self.key, self.prefix)
 
     def reindex(self, analyser: str, terms_of: Callable[[Entry], Sequence[str]]) -> None:
         self._unindex()
@@ -169,33 +173,28 @@ class Shelf:
             terms = terms_of(entry)
             length += len(terms)
             self._execute("UPDATE entries SET terms = ? WHERE key = ?", (self._marked(terms), key))
-            self._execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (key, self._marked(terms)))
+            self._words.add(key, self._marked(terms))
         self._execute(
             "UPDATE namespaces SET length = ?, analyser = ? WHERE key = ?", (length, analyser, self.key)
         )
 
-    def frequency(self, term: str) -> int:
-        """How many entries have the term."""
-        row = self._execute("SELECT doc FROM word_counts WHERE term = ?", (self.prefix + term,)).fetchone()
-        return row[0] if row else 0
+    def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
+        """How many entries have each term."""
+        found = self._words.frequencies([self.prefix + term for term in terms])
+        return {term: found.get(self.prefix + term, 0) for term in terms}
 
     def starting_with(self, start: str, limit: int) -> dict[str, int]:
         """Some terms that begin so, each with its frequency."""
-        query = "SELECT term, doc FROM word_counts WHERE term > ?1 AND term < ?1 || char(1114111) LIMIT ?2"
-        rows = self._execute(query, (self.prefix + start, limit))
-        return {term.removeprefix(self.prefix): count for term, count in rows}
+        found = self._words.starting_with(self.prefix + start, limit)
+        return {term.removeprefix(self.prefix): count for term, count in found.items()}
 
-    def matching(self, choices: Sequence[Sequence[str]], limit: int) -> list[int]:
-        """The newest entries that have all the terms of any one choice. A term is only letters and digits."""
-        text = " OR ".join(
-            "({})".format(" AND ".join(f'"{self.prefix}{t}"' for t in terms)) for terms in choices
-        )
-        query = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?"
-        return [key for (key,) in self._execute(query, (text, limit))] if choices else []
+    def matching(self, choices: Sequence[Sequence[str]], limit: int = -1) -> list[int]:
+        """The newest entries that have all the terms of any one choice."""
+        marked = [[self.prefix + term for term in terms] for terms in choices]
+        return self._words.matching(marked, _bound(limit)) if choices else []
 
     def cards(self, keys: Iterable[int]) -> dict[int, Card]:
-        query = f"SELECT key, type, importance, created_at, terms FROM entries WHERE key {IN_LIST}"
-        return {row[0]: Card(*row) for row in self._execute(query, (json.dumps(list(keys)),))}
+        return {row[0]: Card(*row) for row in self._columns("type, importance, created_at, terms", keys)}
 
     # Relations
 
@@ -203,9 +202,10 @@ class Shelf:
         """Add the relation, or replace its scores; whether anything changed."""
         scores = (relation.relevance_score, relation.importance_score, relation.weight, relation.description)
         query = (
-            "INSERT INTO relations VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE "
+            "INSERT INTO relations AS r VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) "
+            "ON CONFLICT (type, source, target) DO UPDATE "
             "SET relevance = ?4, importance = ?5, weight = ?6, description = ?7 "
-            "WHERE (relevance, importance, description) IS NOT (?4, ?5, ?7)"
+            "WHERE (r.relevance, r.importance, r.description) IS DISTINCT FROM (?4, ?5, ?7)"
         )
         return bool(self._execute(query, (relation.relation_type, source, target, *scores)).rowcount)
 
@@ -213,10 +213,10 @@ class Shelf:
         """The strongest `limit` in each direction, strongest first; among equals, to the newest entries."""
         rows = self._execute(
             "SELECT * FROM (SELECT weight, target, type, 1 FROM relations WHERE source = ?1 "
-            "ORDER BY weight DESC, target DESC LIMIT ?2) UNION ALL "
+            "ORDER BY weight DESC, target DESC, type DESC LIMIT ?2) AS outward UNION ALL "
             "SELECT * FROM (SELECT weight, source, type, 0 FROM relations WHERE target = ?1 "
-            "ORDER BY weight DESC, source DESC LIMIT ?2)",
-            (key, limit),
+            "ORDER BY weight DESC, source DESC, type DESC LIMIT ?2) AS inward",
+            (key, _bound(limit)),
         )
         return sorted(map(Tie._make, rows), reverse=True)
 
@@ -239,7 +239,8 @@ class Shelf:
     def all_relations(self) -> Iterator[Relation]:
         rows = self._execute(
             "SELECT s.id, t.id, r.type, relevance, r.importance, description FROM entries s "
-            "JOIN relations r ON source = s.key JOIN entries t ON t.key = target WHERE s.namespace = ?",
+            "JOIN relations r ON source = s.key JOIN entries t ON t.key = target WHERE s.namespace = ? "
+            "ORDER BY source, r.type, target",
             (self.key,),
         )
         for source, target, kind, relevance, importance, description in rows:
@@ -257,12 +258,22 @@ class Shelf:
 
     def put_schema(self, digest: str, tables: Tables) -> bool:
         row = (self.key, digest, json.dumps(tables, sort_keys=True))
-        return bool(self._execute("INSERT OR IGNORE INTO schemas VALUES (?, ?, ?)", row).rowcount)
+        return bool(
+            self._execute("INSERT INTO schemas VALUES (?, ?, ?) ON CONFLICT DO NOTHING", row).rowcount
+        )
 
     def schemas(self, digest: str | None = None) -> list[Schema]:
-        query = "SELECT hash, tables FROM schemas WHERE namespace = ?1 AND (?2 IS NULL OR hash = ?2)"
-        rows = self._execute(query, (self.key, digest))
+        query = "SELECT hash, tables FROM schemas WHERE namespace = ?"
+        rows = (
+            self._execute(query, (self.key,))
+            if digest is None
+            else self._execute(f"{query} AND hash = ?", (self.key, digest))
+        )
         return [Schema(namespace=self.namespace, hash=each, tables=json.loads(text)) for each, text in rows]
+
+
+def _bound(limit: int) -> int:
+    return _NO_LIMIT if limit < 0 else limit
 
 
 def _encoded(entry: Entry) -> str:

@@ -14,6 +14,7 @@ FILE: Final = "vectors.sqlite"
 class Vectors:
     def __init__(self, folder: Path, model: str) -> None:
         self._model = model
+        folder.mkdir(parents=True, exist_ok=True)
         self._connection = sqlite3.connect(folder / FILE, timeout=60)
         self._connection.execute("PRAGMA synchronous = OFF")
         self._connection.execute(

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import mimetypes
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Final, TypeVar
 
@@ -24,9 +25,9 @@ from waybook.operations.api import Waybook
 from waybook.operations.declaration import find
 from waybook.operations.page import Page
 from waybook.surfaces import mcp, remote
-from waybook.surfaces.http import arguments, paths
+from waybook.surfaces.http import arguments, openapi, paths
 from waybook.surfaces.http.books import Books
-from waybook.surfaces.http.replies import JSON, Internal, failure
+from waybook.surfaces.http.replies import JSON, Health, Internal, failure
 
 T = TypeVar("T")
 
@@ -54,7 +55,10 @@ class Service:
             for read_only in (False, True)
         }
 
-    def app(self) -> Starlette:
+    def app(self, needs_token: bool) -> Starlette:
+        # Windows may say text/plain, and a browser then refuses to run a module.
+        mimetypes.add_type("text/javascript", ".js")
+        mimetypes.add_type("text/css", ".css")
         routes = [
             Route(f"{paths.TOOLS}/{{name}}", self._post, methods=["POST"]),
             *(
@@ -64,6 +68,7 @@ class Service:
             ),
             Route("/mcp", _Mcp(self._sessions), methods=["POST"]),
             Route("/healthz", self._healthz),
+            Route("/openapi.json", lambda request: Response(_description(needs_token), media_type=JSON)),
             Route("/", _page),
             Mount("/static", StaticFiles(directory=_WEB, check_dir=False)),
         ]
@@ -107,7 +112,7 @@ class Service:
             await self._health.run(_touch_stores)
         except WaybookError as error:  # its message may name a host or a role, and this route needs no token
             raise Unavailable("The store cannot be used just now. Any query's error says why.") from error
-        return Response(msgspec.json.encode({"status": "ok", "version": __version__}), media_type=JSON)
+        return Response(msgspec.json.encode(Health("ok", __version__)), media_type=JSON)
 
 
 class _Mcp:
@@ -118,6 +123,11 @@ class _Mcp:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await self._sessions[Request(scope).state.read_only].handle_request(scope, receive, send)
+
+
+@cache
+def _description(needs_token: bool) -> bytes:
+    return msgspec.json.encode(openapi.document(needs_token))
 
 
 def _touch_stores(book: Waybook) -> None:

@@ -6,6 +6,7 @@ import json
 from collections.abc import Mapping
 from typing import Final
 
+from msgspec import Struct
 from starlette.responses import Response
 
 from waybook.errors import WaybookError
@@ -23,6 +24,11 @@ STATUSES: Final = {
     "unavailable": 503,
 }
 _HEADERS: Final = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
+
+
+class Health(Struct):
+    status: str
+    version: str
 
 
 class Unauthorized(WaybookError):

@@ -42,7 +42,7 @@ def serve(folder: str, options: Options, announce: Callable[[str], None]) -> Non
     ):
         service = Service(folder, options.every_tool, options.seconds, options.max_body, wait)
         config = uvicorn.Config(
-            Gate(service.app(), access, options.max_body),
+            Gate(service.app(access.needs_token), access, options.max_body),
             ws="none",
             log_level="warning",
             server_header=False,

@@ -41,9 +41,9 @@ def write_probes(root: Path, version: int) -> None:
     for n in range(PROBES):
         following = (n + 1) % PROBES
         (root / f"loadprobe_{n}.py").write_text(
-            f"import loadprobe_{following}\n"
+            f"from loadprobe_{following} import loadhop_{following}\n"
             f"def loadmark_{version}_{n}(): ...\n"
-            f"def loadhop_{n}(): return loadmark_{version}_{n}(), loadprobe_{following}.loadhop_{following}()\n"
+            f"def loadhop_{n}(): return loadmark_{version}_{n}(), loadhop_{following}()\n"
         )
 
 
@@ -84,7 +84,7 @@ def post(connection: http.client.HTTPConnection, tool: str, arguments: dict[str,
 
 
 class Load:
-    """`name` is both the repository's and the namespace's, so that a run touches nothing else in the store."""
+    """`name` is both the repository's and the namespace's, so a run touches nothing else in the store."""
 
     def __init__(self, root: Path) -> None:
         self.root = root

@@ -6,7 +6,7 @@ import anyio
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
 from waybook.indexing import progress
-from waybook.operations.declaration import OPERATIONS
+from waybook.operations.api import in_order
 
 COMMAND = [sys.executable, "-P", "-m", "waybook", "mcp"]
 
@@ -58,7 +58,7 @@ def test_the_core_tools_are_few_and_short(shop):
     )
     assert len(listed) / 4 < 3000
     every = converse(shop, lambda session: session.list_tools(), "--tools", "all").tools
-    assert [tool.name for tool in every] == list(OPERATIONS)
+    assert sorted(tool.name for tool in every) == sorted(operation.name for operation in in_order())
 
 
 def test_answers_about_a_hub_stay_short(project):

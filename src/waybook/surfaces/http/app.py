@@ -33,6 +33,7 @@ T = TypeVar("T")
 
 _WEB: Final = Path(__file__).parent.with_name("web")
 _QUERY_BOOKS: Final = 6
+_BROWSER_PATIENCE_SECONDS: Final = 1  # the page shows the index's progress, and asks again by itself
 _HEALTH_SECONDS: Final = 6  # a little over what the store's pool waits for a connection
 
 
@@ -44,7 +45,8 @@ class Service:
     ) -> None:
         self._queries = Books(folder, _QUERY_BOOKS, seconds)
         self._health = Books(folder, 1, _HEALTH_SECONDS)
-        self._wait = partial(wait, min(remote.PATIENCE_SECONDS, seconds / 2))
+        self._wait = wait
+        self._patience = min(remote.PATIENCE_SECONDS, seconds / 2)
         self._sessions = {
             read_only: StreamableHTTPSessionManager(
                 mcp.server(self._describe, every_tool, read_only),
@@ -94,15 +96,18 @@ class Service:
     async def _call(self, request: Request, name: str, given: dict[str, Any]) -> Response:
         operation = remote.admit(name, given, request.state.read_only)
         named = operation.python_arguments(given)
-        body = await self._run(name, lambda book: msgspec.json.encode(getattr(book, name)(**named)))
+        is_browser = "sec-fetch-site" in request.headers
+        body = await self._run(
+            name, lambda book: msgspec.json.encode(getattr(book, name)(**named)), is_browser
+        )
         return Response(body, media_type=JSON)
 
     async def _describe(self, name: str, given: dict[str, Any]) -> str:
         return await self._run(name, lambda book: book.describe(name, given, Page()))
 
-    async def _run(self, name: str, work: Callable[[Waybook], T]) -> T:
+    async def _run(self, name: str, work: Callable[[Waybook], T], is_browser: bool = False) -> T:
         def after_indexing(book: Waybook) -> T:
-            self._wait()
+            self._wait(min(self._patience, _BROWSER_PATIENCE_SECONDS) if is_browser else self._patience)
             return work(book)
 
         return await self._queries.run(after_indexing, find(name).writes)

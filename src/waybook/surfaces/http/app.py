@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import mimetypes
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Final, TypeVar
 
@@ -24,14 +25,15 @@ from waybook.operations.api import Waybook
 from waybook.operations.declaration import find
 from waybook.operations.page import Page
 from waybook.surfaces import mcp, remote
-from waybook.surfaces.http import arguments, paths
+from waybook.surfaces.http import arguments, openapi, paths
 from waybook.surfaces.http.books import Books
-from waybook.surfaces.http.replies import JSON, Internal, failure
+from waybook.surfaces.http.replies import JSON, Health, Internal, failure
 
 T = TypeVar("T")
 
 _WEB: Final = Path(__file__).parent.with_name("web")
 _QUERY_BOOKS: Final = 6
+_BROWSER_PATIENCE_SECONDS: Final = 1  # the page shows the index's progress, and asks again by itself
 _HEALTH_SECONDS: Final = 6  # a little over what the store's pool waits for a connection
 
 
@@ -43,7 +45,8 @@ class Service:
     ) -> None:
         self._queries = Books(folder, _QUERY_BOOKS, seconds)
         self._health = Books(folder, 1, _HEALTH_SECONDS)
-        self._wait = partial(wait, min(remote.PATIENCE_SECONDS, seconds / 2))
+        self._wait = wait
+        self._patience = min(remote.PATIENCE_SECONDS, seconds / 2)
         self._sessions = {
             read_only: StreamableHTTPSessionManager(
                 mcp.server(self._describe, every_tool, read_only),
@@ -54,7 +57,10 @@ class Service:
             for read_only in (False, True)
         }
 
-    def app(self) -> Starlette:
+    def app(self, needs_token: bool) -> Starlette:
+        # Windows may say text/plain, and a browser then refuses to run a module.
+        mimetypes.add_type("text/javascript", ".js")
+        mimetypes.add_type("text/css", ".css")
         routes = [
             Route(f"{paths.TOOLS}/{{name}}", self._post, methods=["POST"]),
             *(
@@ -64,6 +70,7 @@ class Service:
             ),
             Route("/mcp", _Mcp(self._sessions), methods=["POST"]),
             Route("/healthz", self._healthz),
+            Route("/openapi.json", lambda request: Response(_description(needs_token), media_type=JSON)),
             Route("/", _page),
             Mount("/static", StaticFiles(directory=_WEB, check_dir=False)),
         ]
@@ -89,15 +96,18 @@ class Service:
     async def _call(self, request: Request, name: str, given: dict[str, Any]) -> Response:
         operation = remote.admit(name, given, request.state.read_only)
         named = operation.python_arguments(given)
-        body = await self._run(name, lambda book: msgspec.json.encode(getattr(book, name)(**named)))
+        is_browser = "sec-fetch-site" in request.headers
+        body = await self._run(
+            name, lambda book: msgspec.json.encode(getattr(book, name)(**named)), is_browser
+        )
         return Response(body, media_type=JSON)
 
     async def _describe(self, name: str, given: dict[str, Any]) -> str:
         return await self._run(name, lambda book: book.describe(name, given, Page()))
 
-    async def _run(self, name: str, work: Callable[[Waybook], T]) -> T:
+    async def _run(self, name: str, work: Callable[[Waybook], T], is_browser: bool = False) -> T:
         def after_indexing(book: Waybook) -> T:
-            self._wait()
+            self._wait(min(self._patience, _BROWSER_PATIENCE_SECONDS) if is_browser else self._patience)
             return work(book)
 
         return await self._queries.run(after_indexing, find(name).writes)
@@ -107,7 +117,7 @@ class Service:
             await self._health.run(_touch_stores)
         except WaybookError as error:  # its message may name a host or a role, and this route needs no token
             raise Unavailable("The store cannot be used just now. Any query's error says why.") from error
-        return Response(msgspec.json.encode({"status": "ok", "version": __version__}), media_type=JSON)
+        return Response(msgspec.json.encode(Health("ok", __version__)), media_type=JSON)
 
 
 class _Mcp:
@@ -118,6 +128,11 @@ class _Mcp:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await self._sessions[Request(scope).state.read_only].handle_request(scope, receive, send)
+
+
+@cache
+def _description(needs_token: bool) -> bytes:
+    return msgspec.json.encode(openapi.document(needs_token))
 
 
 def _touch_stores(book: Waybook) -> None:

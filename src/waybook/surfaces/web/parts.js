@@ -1,0 +1,130 @@
+// The pieces that views are made of: names, places, tiers and long lists.
+
+import { href } from "./address.js";
+import { fill, h } from "./dom.js";
+
+const ID = /^(?:(.*?\.[\w+]+):(?!:))?(.+?)((?<!operator)(?<=[^.:\s])\([^.]*(?:\.\.\.)?\)(?: const)?)?$/s;
+const KIND_LETTERS = { function: "ƒ", method: "m", macro: "#", section: "§", file: "≡", variable: "v" };
+const TEST = /(^|[/_.])(tests?|spec)[/_.]|[a-z]Tests?\./;
+const FILTER_FROM = 20;
+const PAGE = 100;
+
+export const TIERS = {
+  EXTRACTED: ["sure", "Bound by scope, an import or a declared type"],
+  INFERRED: ["inferred", "A virtual call, a callback or an inferred type"],
+  AMBIGUOUS: ["guess", "A guess by name; check it in the source"],
+};
+
+export const number = (value) => value.toLocaleString("en");
+export const count = (value, noun, plural = `${noun}s`) => `${number(value)} ${value === 1 ? noun : plural}`;
+export const day = (time) => time.slice(0, 10);
+
+/** The name in an id, without its file or parameters. A file's is its path. */
+export const nameOf = (id) => ID.exec(id)?.[2] ?? id;
+const parametersOf = (id) => ID.exec(id)?.[3] ?? "";
+export const fileOf = (id) => ID.exec(id)?.[1] ?? "";
+export const placeOf = (entity) => (entity.type === "file" ? "" : `${entity.file_path}:${entity.line_start}`);
+
+/** In a narrow place the parameters give way first, and then the owner. */
+export function label(id) {
+  const name = nameOf(id);
+  const cut = (fileOf(id) ? /^.*(::|\.(?=\D)| > )/s : /^.*\//s).exec(name)?.[0].length ?? 0;
+  return h("span.label", h("span.owner", name.slice(0, cut)), h("span.own", name.slice(cut)), h("span.parameters", parametersOf(id)));
+}
+
+/** Keeps the order, but for tests, which would else crowd out the code that a reader is after. */
+export const testsLast = (pairs) => pairs.toSorted((a, b) => TEST.test(a.entity.file_path) - TEST.test(b.entity.file_path));
+
+let isShared = false;
+
+/** Links name their repository only where there are several. */
+export function setShared(value) {
+  isShared = value;
+}
+
+export const entityHref = ({ id, repo }, view = "entity", line = null) =>
+  href(view, { id, line, repo: isShared ? repo : null });
+
+export const kind = (type) =>
+  h("span.kind", { "data-kind": type, title: type, role: "img", "aria-label": type }, KIND_LETTERS[type] ?? type[0].toUpperCase());
+
+export const codeLink = (id) => h("a.name", { href: href("entity", { id }), title: id }, nameOf(id));
+
+export const stroke = (tier) => h("span.stroke", { "data-tier": tier, title: TIERS[tier][1] });
+
+export const legend = () =>
+  h("div.legend", Object.entries(TIERS).map(([tier, [word, meaning]]) => h("span", { title: meaning }, stroke(tier), word)));
+
+/** What an edge rests on; nothing for a plain, sure one. */
+export function trust({ via, confidence_tier: tier, confidence_score: score }) {
+  if (tier === "EXTRACTED") return null;
+  const word = tier === "AMBIGUOUS" || !via || via === "direct" ? TIERS[tier][0] : via;
+  return h("span.trust", { "data-tier": tier, title: TIERS[tier][1] }, `${word} ${score}`);
+}
+
+/** A long place loses its start, since the file's name says most. */
+export const place = (...text) => h("span.place", h("bdi", text));
+
+export const entityRow = (entity, { address = entityHref(entity), where = placeOf(entity), extra = null } = {}) =>
+  h(
+    "a.row",
+    { href: address, title: entity.id, "data-stop": true },
+    kind(entity.type),
+    label(entity.id),
+    place(where),
+    extra,
+  );
+
+export const section = (title, total, ...content) =>
+  h("section", h("h2", title, total != null && h("span.total", number(total))), content);
+
+export const empty = (...text) => h("p.empty", text);
+
+export const leftOut = (total, address = null) =>
+  total > 0 && h("p.left-out", `${number(total)} more left out. `, address && h("a", { href: address }, "Show more"));
+
+/** Shows the `first` items, and more on request. With `textOf`, a long list gets a filter. */
+export function longList(items, rowOf, first, textOf = null) {
+  const rows = h("div.rows");
+  let matching = items;
+  let shown = first;
+
+  function draw() {
+    const rest = matching.length - shown;
+    const text = rest > PAGE ? `Show ${PAGE} more of ${number(rest)}` : `Show ${rest} more`;
+    const more = rest > 0 && h("button.more", { type: "button", "data-stop": true, onclick: showMore }, text);
+    fill(rows, matching.slice(0, shown).map((item) => rowOf(item)), more, !matching.length && empty("Nothing matches."));
+  }
+
+  function showMore() {
+    const next = shown;
+    shown += PAGE;
+    draw();
+    rows.children[next].focus({ preventScroll: true });
+  }
+
+  function narrow({ target }) {
+    const words = target.value.toLowerCase().split(/\s+/);
+    const fits = (text) => words.every((word) => (/^-./.test(word) ? !text.includes(word.slice(1)) : text.includes(word)));
+    matching = items.filter((item) => fits(textOf(item).toLowerCase()));
+    draw();
+  }
+
+  draw();
+  const hint = "Filter; -test leaves out “test”";
+  const hasFilter = textOf && items.length > Math.max(first, FILTER_FROM);
+  return [hasFilter && h("input.filter", { placeholder: hint, "aria-label": "Filter", "data-stop": true, oninput: narrow }), rows];
+}
+
+/** A form whose named fields are given to `submit`. */
+export function form(submit, ...fields) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    submit(Object.fromEntries(new FormData(event.target)));
+  };
+  return h("form.fields", { onsubmit }, fields);
+}
+
+export const tabs = (title, items) =>
+  h("nav.tabs", { "aria-label": title }, items.map(([text, address, isCurrent]) =>
+    h("a", { href: address, "aria-current": isCurrent && "page" }, text)));

@@ -2,7 +2,7 @@
 
 import { href } from "./address.js";
 import { h, joined } from "./dom.js";
-import { codeLink, day } from "./parts.js";
+import { codeLink, day, withCode } from "./parts.js";
 
 const EXCERPT = 600;
 
@@ -38,5 +38,5 @@ export const setAsideCard = ({ id, text, reason }) =>
   h(
     "article.card.aside",
     h("p.text", excerpt(text)),
-    h("footer", h("span.reason", h("strong", "Set aside: "), reason), treeLink(id, "Tree")),
+    h("footer", h("span.reason", h("strong", "Set aside: "), withCode(reason)), treeLink(id, "Tree")),
   );

@@ -5,7 +5,7 @@ import { fill, h } from "./dom.js";
 
 const ID = /^(?:(.*?\.[\w+]+):(?!:))?(.+?)((?<!operator)(?<=[^.:\s])\([^.]*(?:\.\.\.)?\)(?: const)?)?$/s;
 const KIND_LETTERS = { function: "ƒ", method: "m", macro: "#", section: "§", file: "≡", variable: "v" };
-const TEST = /(^|[/_.])(tests?|spec)[/_.]|[a-z]Tests?\./;
+const TEST = /(^|[/_.])(tests?|spec)\d*[/_.]|[a-z]Tests?\./;
 const FILTER_FROM = 20;
 const PAGE = 100;
 
@@ -21,7 +21,7 @@ export const day = (time) => time.slice(0, 10);
 
 /** The name in an id, without its file or parameters. A file's is its path. */
 export const nameOf = (id) => ID.exec(id)?.[2] ?? id;
-const parametersOf = (id) => ID.exec(id)?.[3] ?? "";
+export const parametersOf = (id) => ID.exec(id)?.[3] ?? "";
 export const fileOf = (id) => ID.exec(id)?.[1] ?? "";
 export const placeOf = (entity) => (entity.type === "file" ? "" : `${entity.file_path}:${entity.line_start}`);
 
@@ -32,8 +32,11 @@ export function label(id) {
   return h("span.label", h("span.owner", name.slice(0, cut)), h("span.own", name.slice(cut)), h("span.parameters", parametersOf(id)));
 }
 
-/** Keeps the order, but for tests, which would else crowd out the code that a reader is after. */
-export const testsLast = (pairs) => pairs.toSorted((a, b) => TEST.test(a.entity.file_path) - TEST.test(b.entity.file_path));
+/** Keeps the order, but for tests and then guesses, which would else crowd out what a reader is after. */
+export function mainFirst(pairs) {
+  const rank = ({ edge, entity }) => (edge.confidence_tier === "AMBIGUOUS" ? 2 : Number(TEST.test(entity.file_path)));
+  return pairs.toSorted((a, b) => rank(a) - rank(b));
+}
 
 let isShared = false;
 
@@ -77,6 +80,9 @@ export const entityRow = (entity, { address = entityHref(entity), where = placeO
 
 export const section = (title, total, ...content) =>
   h("section", h("h2", title, total != null && h("span.total", number(total))), content);
+
+/** Messages put commands and settings in backticks. */
+export const withCode = (message) => message.split(/`([^`]+)`/).map((text, at) => (at % 2 ? h("code", text) : text));
 
 export const empty = (...text) => h("p.empty", text);
 

@@ -2,7 +2,7 @@
 
 import { amended, go } from "./address.js";
 import { h } from "./dom.js";
-import { fileOf, label, place } from "./parts.js";
+import { fileOf, label, place, withCode } from "./parts.js";
 
 const TITLES = {
   ambiguous: "Which one?",
@@ -10,9 +10,6 @@ const TITLES = {
   unavailable: "Waiting for the server",
   unauthorized: "A token is needed",
 };
-
-/** Messages put commands and settings in backticks. */
-const withCode = (message) => message.split("`").map((text, at) => (at % 2 ? h("code", text) : text));
 
 /** Choosing a candidate puts it in the URL's `parameter`. */
 export function problem({ code, message, candidates = [] }, parameter) {

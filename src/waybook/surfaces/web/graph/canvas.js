@@ -1,6 +1,6 @@
 // Draws a tree of `tree.js` with cytoscape, in the page's colours.
 
-import { nameOf, number } from "../parts.js";
+import { nameOf, number, parametersOf } from "../parts.js";
 import cytoscape from "../vendor/cytoscape-3.35.1.js";
 import { arrange } from "./tree.js";
 
@@ -38,10 +38,13 @@ function styles(container) {
   return Object.entries(rules).map(([selector, style]) => ({ selector, style }));
 }
 
-function labelOf({ entity, more }) {
+/** Overloads that stand side by side are told apart by the end of their parameters. */
+function labelOf({ entity, more, parent }) {
   if (!entity) return `${number(more)} more`;
   const name = nameOf(entity.id);
-  return name.length > LONGEST_LABEL ? `${name.slice(0, 12)}…${name.slice(13 - LONGEST_LABEL)}` : name;
+  const twins = parent?.children.filter((child) => child.entity && nameOf(child.entity.id) === name).length > 1;
+  const parameters = twins ? parametersOf(entity.id).replace(/^\(.{4,}(.{16})$/, "(…$1") : "";
+  return (name.length > LONGEST_LABEL ? `${name.slice(0, 12)}…${name.slice(13 - LONGEST_LABEL)}` : name) + parameters;
 }
 
 /** Control points for a curve that leaves and arrives level, measured along and across the line between its ends. */
@@ -75,10 +78,13 @@ export class Canvas {
   draw(tree, isOpen, steady) {
     const cy = this.#cy;
     const before = { ...cy.$id(steady).renderedPosition() };
-    for (const node of tree.nodes.values()) node.width = this.#ruler.measureText(labelOf(node)).width + 20;
+    for (const node of tree.nodes.values()) {
+      node.label = labelOf(node);
+      node.width = this.#ruler.measureText(node.label).width + 20;
+    }
     arrange(tree);
     const nodes = [...tree.nodes.values()].map((node) => ({
-      data: { id: node.id, label: labelOf(node), width: node.width },
+      data: { id: node.id, label: node.label, width: node.width },
       position: { x: node.x, y: node.y },
       classes: node === tree.root ? "root" : node.more ? "more" : isOpen(node) ? "open" : "",
     }));

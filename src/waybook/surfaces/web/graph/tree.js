@@ -1,6 +1,6 @@
 // What the graph view shows: callers branching to the left of the root, and callees to the right.
 
-import { testsLast } from "../parts.js";
+import { mainFirst } from "../parts.js";
 
 export const LEFT = -1;
 export const RIGHT = 1;
@@ -11,14 +11,15 @@ const GUTTER = 84;
 
 export const keyOf = (side, id) => `${side === LEFT ? "<" : ">"}${id}`;
 
-/** A walk's neighbours, surest first, each with its surest edge. */
-export function neighboursOf(walk, side) {
+/** A walk's neighbours, in the order of `relations`, each with its surest edge. */
+export function neighboursOf(walk, side, relations) {
   const surest = new Map();
   for (const edge of walk.edges) {
     const far = side === LEFT ? edge.from : edge.to;
     if (!surest.has(far)) surest.set(far, edge);
   }
-  return testsLast(walk.nodes.map((entity) => ({ entity, edge: surest.get(entity.id) })));
+  const pairs = walk.nodes.map((entity) => ({ entity, edge: surest.get(entity.id) }));
+  return mainFirst(pairs.sort((a, b) => relations.indexOf(a.edge.relation) - relations.indexOf(b.edge.relation)));
 }
 
 /**

@@ -4,7 +4,7 @@ import { amended, href } from "../address.js";
 import { h } from "../dom.js";
 import { card, setAsideCard } from "../entries.js";
 import {
-  count, empty, entityHref, entityRow, kind, leftOut, legend, longList, nameOf, section, testsLast, trust,
+  count, empty, entityHref, entityRow, kind, leftOut, legend, longList, mainFirst, nameOf, section, trust,
 } from "../parts.js";
 import { listing } from "../source.js";
 
@@ -112,7 +112,7 @@ function changePane(event) {
 
 export async function entity(visit) {
   const found = await visit.ask("code_explain", { id: visit.params.get("id"), limit: MOST_EDGES });
-  const arriving = testsLast(paired(found.in_edges, found.in_neighbors, "from"));
+  const arriving = mainFirst(paired(found.in_edges, found.in_neighbors, "from"));
   const leaving = paired(found.out_edges, found.out_neighbors, "to");
   const isCallable = ["function", "method"].includes(found.type);
   const [source, callers, callees] = await Promise.all([

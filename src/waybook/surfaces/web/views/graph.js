@@ -14,7 +14,7 @@ const KINDS = {
   inheritance: { relations: ["inherits", "overrides"], sides: ["Derived", "Bases"] },
   imports: { relations: ["imports"], sides: ["Imported by", "Imports"] },
   all: {
-    relations: ["calls", "instantiates", "inherits", "overrides", "imports", "references", "mentions", "contains"],
+    relations: ["inherits", "overrides", "calls", "instantiates", "imports", "contains", "references", "mentions"],
     sides: ["Reached from", "Reaches"],
   },
 };
@@ -46,7 +46,7 @@ class Explorer {
       min_confidence: this.visit.params.get("sure") && 0.31,
       limit: MOST_NEIGHBOURS,
     });
-    this.loaded.set(key, { neighbours: neighboursOf(walk, side), total: walk.nodes.length + (walk.truncated ?? 0) });
+    this.loaded.set(key, { neighbours: neighboursOf(walk, side, this.edges.relations), total: walk.nodes.length + (walk.truncated ?? 0) });
   }
 
   /** A node in the URL may be gone from the code since; the rest is still shown. */

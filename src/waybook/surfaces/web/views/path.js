@@ -72,7 +72,7 @@ function noChain({ note, breaks, related, set_aside: aside = [] }) {
   const gap = (site) =>
     h(
       "article.card",
-      h("p", codeLink(site.from), " ", siteLink(site.from, site.file_path, site.line)),
+      h("p", "In ", codeLink(site.from), " at ", siteLink(site.from, site.file_path, site.line)),
       h("pre", site.source),
       site.candidates.length > 0 && h("footer", h("span", "may call ", joined(site.candidates.map(codeLink), ", "))),
     );

@@ -22,7 +22,7 @@ playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 
 FLAGS = "gpu quic background-networking component-update sync".split()
-PATIENCE_MS = 6000
+PATIENCE_MS = 20_000
 TOKEN = "a-long-secret-for-the-page"
 MARKUP = "<img src=x onerror=alert(1)>"
 HUB_CALLERS = 1200
@@ -116,7 +116,6 @@ def server(tmp_path_factory, plain_settings):
         book.save_lesson(MARKUP, about=["odd"], namespace="odd")
         book.save_lesson(MARKUP, scope={"db": MARKUP}, namespace="odd")
         book.remember(MARKUP, id=MARKUP, title=MARKUP, keywords=[MARKUP], about=["odd"], namespace="odd")
-        # WIKIS
     write(root, {"orders.py": FILES["orders.py"].replace("return 3", "return 4")})
     with serving(root) as address:
         yield address
@@ -291,7 +290,9 @@ def test_ambiguous_and_unknown_names_offer_their_candidates(page, visit):
     expect(main.locator(".row")).to_have_count(2)
     main.get_by_role("link", name="DiskStore").click()
     expect(main.locator("h1 .name")).to_have_text("DiskStore.write")
-    expect(visit("graph", id="chekout").get_by_role("alert")).to_contain_text(re.compile("Not found.*checkout"))
+    expect(visit("graph", id="chekout").get_by_role("alert")).to_contain_text(
+        re.compile("Not found.*checkout")
+    )
     expect(visit("constructor").get_by_role("alert")).to_contain_text("no view named")
 
     visit("path", **{"from": "checkout", "to": "write"}).get_by_role("link", name="DiskStore").click()

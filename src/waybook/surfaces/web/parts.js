@@ -3,7 +3,7 @@
 import { href } from "./address.js";
 import { fill, h } from "./dom.js";
 
-const ID = /^(?:(.*?\.[\w+]+):(?!:))?(.+?)((?<!operator)(?<=[^.:\s])\([^.]*(?:\.\.\.)?\)(?: const)?)?$/s;
+const ID = /^(?:(.*?\.[\w+]+):(?!:))?(.+?)((?<!operator)(?<=[^.:\s])\([^.]*(?:\.\.\.)?\)(?: const)?(?:#\d+)?)?$/s;
 const KIND_LETTERS = { function: "ƒ", method: "m", macro: "#", section: "§", file: "≡", variable: "v" };
 const TEST = /(^|[/_.])(tests?|spec)\d*[/_.]|[a-z]Tests?\./;
 const FILTER_FROM = 20;
@@ -21,15 +21,21 @@ export const day = (time) => time.slice(0, 10);
 
 /** The name in an id, without its file or parameters. A file's is its path. */
 export const nameOf = (id) => ID.exec(id)?.[2] ?? id;
-export const parametersOf = (id) => ID.exec(id)?.[3] ?? "";
+const parametersOf = (id) => ID.exec(id)?.[3] ?? "";
 export const fileOf = (id) => ID.exec(id)?.[1] ?? "";
 export const placeOf = (entity) => (entity.type === "file" ? "" : `${entity.file_path}:${entity.line_start}`);
 
-/** In a narrow place the parameters give way first, and then the owner. */
-export function label(id) {
+/** `["Store.", "save"]`, or a file's folder and name. */
+export function ownerAndName(id) {
   const name = nameOf(id);
   const cut = (fileOf(id) ? /^.*(::|\.(?=\D)| > )/s : /^.*\//s).exec(name)?.[0].length ?? 0;
-  return h("span.label", h("span.owner", name.slice(0, cut)), h("span.own", name.slice(cut)), h("span.parameters", parametersOf(id)));
+  return [name.slice(0, cut), name.slice(cut)];
+}
+
+/** In a narrow place the parameters give way first, and then the owner. */
+export function label(id) {
+  const [owner, own] = ownerAndName(id);
+  return h("span.label", h("span.owner", owner), h("span.own", own), h("span.parameters", parametersOf(id)));
 }
 
 /** Keeps the order, but for tests and then guesses, which would else crowd out what a reader is after. */
@@ -93,7 +99,7 @@ export const leftOut = (total, address = null) =>
 export function longList(items, rowOf, first, textOf = null) {
   const rows = h("div.rows");
   let matching = items;
-  let shown = first;
+  let shown = items.length > first + 2 ? first : items.length; // a button for one or two would save no room
 
   function draw() {
     const rest = matching.length - shown;

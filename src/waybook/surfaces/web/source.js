@@ -25,7 +25,8 @@ function site({ edge, entity }, text) {
 function code(tokens, targets) {
   const linked = new Set();
   const pieces = tokens.map(([text, tone]) => {
-    const target = (tone === "word" || tone === "keyword") && targets.find(({ entity }) => entity.name === text);
+    const fits = ({ edge, entity }) => entity.name === text && !(edge.relation === "contains" && linked.has(text));
+    const target = (tone === "word" || tone === "keyword") && targets.find(fits);
     if (target) linked.add(text);
     return target ? site(target, text) : tone && tone !== "word" ? h(`span.${tone}`, text) : text;
   });

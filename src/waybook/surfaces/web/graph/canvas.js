@@ -1,6 +1,6 @@
 // Draws a tree of `tree.js` with cytoscape, in the page's colours.
 
-import { nameOf, number, parametersOf } from "../parts.js";
+import { nameOf, number, ownerAndName } from "../parts.js";
 import cytoscape from "../vendor/cytoscape-3.35.1.js";
 import { arrange } from "./tree.js";
 
@@ -38,13 +38,16 @@ function styles(container) {
   return Object.entries(rules).map(([selector, style]) => ({ selector, style }));
 }
 
-/** Overloads that stand side by side are told apart by the end of their parameters. */
+const clipped = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+
+/** Overloads that stand side by side are told apart by their lines. */
 function labelOf({ entity, more, parent }) {
   if (!entity) return `${number(more)} more`;
   const name = nameOf(entity.id);
   const twins = parent?.children.filter((child) => child.entity && nameOf(child.entity.id) === name).length > 1;
-  const parameters = twins ? parametersOf(entity.id).replace(/^\(.{4,}(.{16})$/, "(…$1") : "";
-  return (name.length > LONGEST_LABEL ? `${name.slice(0, 12)}…${name.slice(13 - LONGEST_LABEL)}` : name) + parameters;
+  const [owner, own] = ownerAndName(entity.id);
+  const short = clipped(owner, Math.max(LONGEST_LABEL - own.length, 6)) + clipped(own, LONGEST_LABEL);
+  return twins ? `${short} :${entity.line_start}` : short;
 }
 
 /** Control points for a curve that leaves and arrives level, measured along and across the line between its ends. */

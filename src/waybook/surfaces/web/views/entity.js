@@ -38,8 +38,8 @@ function groups(pairs, titles, rowOf, noCalls) {
   return Object.entries(titles).map(([relation, title]) => {
     const some = pairs.filter(({ edge }) => edge.relation === relation);
     if (!some.length) return relation === "calls" && noCalls && section(title, 0, empty(noCalls));
-    const first = relation === "contains" ? 2 * FIRST_ROWS : FIRST_ROWS;
-    return section(title, some.length, longList(some, rowOf, first, ({ entity }) => entity.id));
+    const list = longList(some, rowOf, FIRST_ROWS, ({ entity }) => entity.id);
+    return section(title, some.length, relation === "contains" ? h("div.members", list) : list);
   });
 }
 
@@ -116,7 +116,7 @@ export async function entity(visit) {
   const leaving = paired(found.out_edges, found.out_neighbors, "to");
   const isCallable = ["function", "method"].includes(found.type);
   const [source, callers, callees] = await Promise.all([
-    sourceOf(visit, found, leaving.filter(({ edge }) => !["contains", "co_changes", "overrides"].includes(edge.relation))),
+    sourceOf(visit, found, leaving.filter(({ edge }) => !["co_changes", "overrides"].includes(edge.relation))),
     isCallable && found.unresolved > 0 && visit.ask("code_callers", { id: found.id, limit: 1 }),
     isCallable && visit.ask("code_callees", { id: found.id, limit: 1 }),
   ]);

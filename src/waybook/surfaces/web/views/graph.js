@@ -89,6 +89,7 @@ class Explorer {
       this.panel.prepend(h("p.caution", { role: "alert" }, error.message));
       return;
     }
+    if (this.visit.signal.aborted) return;
     const grown = node.entity ? id : node.parent.id;
     this.draw(grown);
     this.choose([this.chosen, grown, this.tree.root.id].find((each) => this.tree.nodes.has(each)));

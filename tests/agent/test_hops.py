@@ -129,6 +129,9 @@ CHAINS = [
     "In `app.py`, `main` builds a store, then calls `checkout`, which sums up and calls `Store.save` → flush",
     "`main` is a function that calls `checkout`. `checkout`, in orders, calls `Store.save` -> calls flush",
     "`flush` is called by `Store.save`, which is called from `checkout`, which is called by `main`.",
+    "| # | Caller | Callee |\n|---|---|---|\n| 1 | main | `checkout` |\n"
+    "| 2 | checkout | Store.save |\n| 3 | Store.save (lib/store.py:7) | flush |",
+    "The flow:\n1. `main`: calls `checkout()`\n2. `lib.orders.checkout`\n3. `Store.save`\n4. `flush`",
     "```mermaid\ngraph TD\n  main --> checkout\n  checkout -->|sure| Store.save\n  Store.save --> flush\n```",
 ]
 OTHERS = {
@@ -144,6 +147,7 @@ OTHERS = {
     "`checkout` calls `total`, then calls `Store.save`.": "checkout>total, checkout>Store.save",
     "`checkout` calls `total`, and `flush` returns True.": "checkout>total",
     "main -> checkout and Cache.save -> evict": "main>checkout, Cache.save>evict",
+    "The path:\n1. `checkout`: calls `total`\n2. `flush`": "checkout>total, checkout?flush",
     "main calls teleport.": "main?teleport",
     "warp -> teleport": "warp?teleport",
     "The path:\n1. `main`\n2. `warp`\n3. `flush`": "main?warp, warp?flush",
@@ -158,6 +162,7 @@ NO_CLAIMS = [
     "It is `total() -> int`, and the score goes 0.5 -> 0.9.",
     "```python\ndef main() -> Store:\n    rows = map(x -> flush(x))\n```\n```cpp\nmain->checkout()\n```",
     "lib/\n├── store.py\n└── orders.py\n\nStore\n├── save\n└── write",
+    "Its signature is `checkout(store) -> Store`.",
     "Set it with `rows <- total()`.",
 ]
 
@@ -228,6 +233,17 @@ def test_a_call_counts_as_read_wherever_its_line_was_shown(check):
         assert (hop.status, hop.file_path, hop.line) == ("code", "lib/orders.py", 13)
     assert statuses(check("report -> Printer.emit", "report")) == ["code"]
     assert short(check("talk -> write -> flush", "talk")) == "talk>DiskStore.write, DiskStore.write>flush"
+
+
+def test_calls_are_read_in_other_languages(shop, check):
+    shop.write(
+        {
+            "a.rb": "class Box\n  def seal; end\n  def seal!; end\nend\ndef pack(box)\n  box.seal!\nend\n",
+            "a.ts": "class Van { load<T>() {} }\nfunction ship(van: any) {\n  van.load<number>();\n}\n",
+        }
+    )
+    assert statuses(check("pack -> `Box#seal!`; pack -> Box#seal", "pack")) == ["code", "unconfirmed"]
+    assert statuses(check("ship -> Van.load", "ship")) == ["code"]
 
 
 def test_what_does_not_count_as_read(check):

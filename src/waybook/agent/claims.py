@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Final, NamedTuple
 
 from waybook.agent.answers import Status
 from waybook.agent.mentions import Kind, Mention, read
 from waybook.agent.sentences import Claim, by_arrows, by_verbs, target_in
+from waybook.graph.search import name_parts
 
 _MARK: Final = (
     r"\[\s*(?:graph|code|unconfirmed|confirmed|verified)\b(?:\s*[:,;\u2013—][^\[\]\n]{0,80})?\s*\](?!\()"
@@ -26,6 +27,7 @@ _PLAIN_FENCES: Final = frozenset({"", "text", "txt", "plain", "plaintext", "mark
 _SOURCE: Final = re.compile(r"[;{]\s*$|\s=\s|^\s*(?:\d+\s+)?(?:(?:async|pub)\s+)?(?:def|fn|func|return)\s")
 _OF_A_CHAIN: Final = re.compile(r"\b(?:chain|path|trace|flow|reach|route|sequence|stack|hop)", re.IGNORECASE)
 _OF_A_SET: Final = re.compile(r"\b(?:callers|callees|called (?:by|from)|implementations|overrides)\b", re.I)
+_COLUMNS: Final = (("caller", "callee"), ("caller", "calls"), ("function", "calls"), ("from", "to"))
 _FANS_OUT: Final = re.compile(
     r"\b(?:calls|invokes)(?: these| the following)?(?: functions| methods)?[*:]+\s*$"
 )
@@ -83,7 +85,7 @@ def chains_in(text: str, question: str, kind_of: Callable[[str], Kind]) -> list[
             *(c for remark in line.remarks for c in (*by_arrows(remark), *by_verbs(remark, None))),
         ]
         tail = _tail(line, own) or tail
-    claims += [*_down_the_page(lines, stated), *_fanning_out(lines)]
+    claims += [*_down_the_page(lines, stated), *_fanning_out(lines), *_in_tables(lines)]
     doubtful = []
     for steps, is_chain in _numbered(lines, stated, question):
         if is_chain:
@@ -174,6 +176,24 @@ def _fanning_out(lines: list[_Line]) -> Iterator[Claim]:
             yield Claim(caller, callee)
 
 
+def _in_tables(lines: list[_Line]) -> Iterator[Claim]:
+    """The rows of a table that has a column of callers and one of callees."""
+    columns: list[int] = []
+    for line in lines:
+        if not line.text.lstrip().startswith("|"):
+            columns = []
+            continue
+        cells = [list(cell) for is_bar, cell in groupby(line.mentions, lambda m: m.text == "|") if not is_bar]
+        titles = [cell[0].text.lower() for cell in cells]
+        if not columns:
+            pairs = (pair for pair in _COLUMNS if set(pair) <= set(titles))
+            columns = [titles.index(title) for title in next(pairs, ())]
+        elif max(columns) < len(cells):
+            caller, callee = (target_in(cells[column]) for column in columns)
+            if caller and callee:
+                yield Claim(caller, callee)
+
+
 def _numbered(
     lines: list[_Line], stated: list[list[Claim]], question: str
 ) -> Iterator[tuple[list[Claim], bool]]:
@@ -188,10 +208,10 @@ def _numbered(
         steps = []
         for above, below in pairwise(items):
             caller, callee = _head(lines[above]), _head(lines[below])
-            is_said = (
-                stated[above] or lines[below].has_arrow or any(c.callee is callee for c in stated[below])
-            )
-            if caller and callee and not is_said and "other" not in (caller.kind, callee.kind):
+            if not (caller and callee) or lines[below].has_arrow or (stated[above] and stated[below]):
+                continue
+            said = {name_parts(claim.callee.text)[-1] for claim in (*stated[above], *stated[below])}
+            if name_parts(callee.text)[-1] not in said and "other" not in (caller.kind, callee.kind):
                 steps.append(Claim(caller, callee))
         if steps and not (_OF_A_SET.search(intro) or _FANS_OUT.search(intro)):
             is_asked = _OF_A_CHAIN.search(question) and steps[0].caller.text in question

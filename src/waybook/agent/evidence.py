@@ -91,15 +91,19 @@ class Evidence:
         """Comments, strings and definitions do not call."""
         tokens = self._query.anchors.tokens(caller)
         texts = [token.text for token in tokens]
-        name = name.rstrip("?!") if caller.language == "ruby" else name
         own = texts.index(caller.name) if caller.type != "file" and caller.name in texts else -1
         wanted = re.findall(r"\w+|\S", name)
         for number in range(own + 1, len(texts)):
             before, end = texts[number - 1] if number else "", number + len(wanted)
-            if texts[number:end] == wanted and before not in _DEFINING:
-                needs_no_brackets = caller.language == "ruby" and before == "."
-                if needs_no_brackets or _ARGUMENTS.match(" ".join(texts[end : end + _LOOKAHEAD])):
-                    yield tokens[number].line
+            if texts[number:end] != wanted or before in _DEFINING:
+                continue
+            after = " ".join(texts[end : end + _LOOKAHEAD])
+            if caller.language == "ruby":  # brackets are optional, and `save!` is not `save`
+                is_call = after.startswith("(") or (before == "." and not after.startswith(("!", "?")))
+            else:
+                is_call = bool(_ARGUMENTS.match(after))
+            if is_call:
+                yield tokens[number].line
 
     def _goes_elsewhere(self, key: int, line: int, callee: Entity) -> bool:
         """Whether the graph binds that call to a namesake, and to one that stands in for no other code."""

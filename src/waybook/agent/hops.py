@@ -61,7 +61,8 @@ class HopChecker:
             found = self._spellings.find(name) or reader.entities(map(reader.key, error.candidates))
             found = [each for each in found if each.entity.type not in ("section", "variable")] or found
         except (NotFound, Invalid):
-            return {}
+            plain = re.sub(r"#\d+$", "", name)  # the tools print a second definition as `load#2`
+            return self._named(plain) if plain != name else {}
         meanings: Meanings = {}
         for stored in sorted(found, key=lambda stored: stored.entity.id):
             meanings.setdefault(stored.family, []).append(stored)

@@ -10,16 +10,16 @@ from typing import Final, Literal
 Kind = Literal["function", "other", "unknown"]
 Role = Literal["name", "word", "place", "arrow", "back", "pause", "stop"]
 
-_PART: Final = r"(?:operator(?:\(\)|\[\]|[-+*/<>=!]+)|~?[\w$]+(?:<[\w:,*& ]{1,80}>)?)"
-_FILE: Final = r"(?:[\w.@-]+/)*[\w.-]+\.[A-Za-z][\w+]{0,4}"
+_PART: Final = r"(?:operator(?:\(\)|\[\]|[-+*/<>=!]+)|(?:~|new-)?[\w$]+(?:<[\w:,*& ]{1,80}>)?)"
+_FILE: Final = r"(?:[\w.@-]{1,80}/){0,20}[\w.-]{1,80}\.[A-Za-z][\w+]{0,4}"
 _PLACE: Final = re.compile(rf"(?<![\w./-])(?P<path>{_FILE})(?::|#L|,? lines? )(?P<line>\d{{1,9}})")
-_ARROW: Final = r"(?:[-=─\u2013—]+[>▶►]|-+&gt;|[→⟶⇒⟹➜➔➡↳↪⮕↓⬇▼]\ufe0f?|\$\\(?:rightarrow|to)\$)"
+_ARROW: Final = r"(?:[-=─\u2013—]{1,40}[>▶►]|--?&gt;|[→⟶⇒⟹➜➔➡↳↪⮕↓⬇▼]\ufe0f?|\$\\(?:rightarrow|to)\$)"
 _TOKEN: Final = re.compile(
-    rf"""(?P<arrow>(?<![\w-])[-─]+\ ?[\[(]?\w+[\])]?\ ?[-─]+[>→]|(?<![-=<]){_ARROW}(?:\|[^|]{{1,60}}\|)?)
+    rf"""(?P<arrow>(?<![\w─-])[-─]++\ ?[\[(]?\w+[\])]?\ ?[-─]+[>→]|(?<![-=<]){_ARROW}(?:\|[^|]{{1,60}}\|)?)
     |(?P<back>←|<-+)
     |(?P<place>{_FILE}:\d{{1,9}}(?:[-,:\u2013]\d+)*(?!\w))
-    |(?P<name>(?:{_FILE}::?|(?:[\w.-]+/)+)?(?:\(\*?\w+\)\.)?{_PART}(?:(?:\.|::|\\|\#(?!\d)){_PART})*
-        (?:[?!](?=[`(])|['\u2019]\w+)?)
+    |(?P<name>(?:{_FILE}::?|(?:[\w.-]{{1,80}}/){{1,20}})?(?:\(\*?\w+\)\.)?{_PART}(?:(?:\.|::|\\|\#(?!\d)){_PART})*
+        (?:\#\d+|[?!](?=[`(])|['\u2019]\w+)?)
     |(?P<stop>[.!?;|](?![\w]))
     |(?P<pause>[,:—\u2013]|(?<=\s)-(?=\s))
     |(?P<aside>[(\[])""",
@@ -40,6 +40,7 @@ class Mention:
     end: int
     kind: Kind = "unknown"
     is_code: bool = False
+    has_arguments: bool = False
     place: tuple[str, int] | None = None
 
 
@@ -79,13 +80,14 @@ def _name(text: str, token: re.Match[str], start: int, end: int, kind_of: Callab
     ):
         name, position = name + member[0], member.end()
     is_code = bool(_LOOKS_LIKE_CODE.search(name)) or text.count("`", start, token.start()) % 2 == 1
-    if text.startswith("(", position) and (arguments := _BRACKETS.match(text, position, end)):
+    arguments = _BRACKETS.match(text, position, end) if text.startswith("(", position) else None
+    if arguments:
         is_code, position = True, arguments.end()
     if name.startswith("_") and name.endswith("_") and kind_of(name) == "unknown":  # emphasis
         name = name.strip("_") if kind_of(name.strip("_") or name) != "unknown" else name
     kind = "unknown" if name.isdigit() else kind_of(name)
     role: Role = "name" if is_code or kind == "function" else "word"
-    return Mention(role, name, _after_closers(text, position, end), kind, is_code)
+    return Mention(role, name, _after_closers(text, position, end), kind, is_code, bool(arguments))
 
 
 def _is_receiver(text: str, name: str, member: re.Match[str], kind_of: Callable[[str], Kind]) -> bool:

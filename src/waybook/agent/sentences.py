@@ -61,7 +61,7 @@ def by_arrows(mentions: list[Mention]) -> Iterator[Claim]:
         if mentions[cut].role == "back":
             if left.kind == "function" or mentions[cut].text == "←":  # else an assignment in R
                 yield Claim(reached, left)
-        elif not _is_return_type(reached, mentions[cut]):
+        elif not (mentions[cut].text == "->" and _is_return_type(left, reached, is_alone=len(cuts) == 1)):
             yield Claim(left, reached)
 
 
@@ -129,8 +129,10 @@ def _source_in(stretch: list[Mention], reached: Mention | None) -> Mention | Non
     return names[0] if names and not is_label else last
 
 
-def _is_return_type(mention: Mention, arrow: Mention) -> bool:
-    return arrow.text == "->" and mention.kind != "function" and mention.text.partition("<")[0] in _TYPES
+def _is_return_type(left: Mention, right: Mention, is_alone: bool) -> bool:
+    if not left.has_arguments or right.has_arguments or right.kind == "function":
+        return False
+    return right.text.partition("<")[0] in _TYPES or (is_alone and right.kind == "other")
 
 
 def _actor(

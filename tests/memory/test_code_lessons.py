@@ -169,10 +169,11 @@ def test_lessons_turn_up_in_explain_and_impact(taught):
     )
 
 
-def test_a_lesson_passes_through_plain_text_with_its_code(taught, make_project):
+def test_a_lesson_passes_through_plain_text_with_its_code(taught, make_project, each_store):
     (lesson,) = taught.open().recall_lessons("rounding").lessons
     assert lesson.as_text.startswith('[waybook lesson] {"kind":"code"')
     other = make_project("other").write({"prices.py": PRICES.replace("gross, 2", "gross, 4")})
     assert other.open().remember(lesson.as_text).id == "rounding"
-    assert state(other.open()) == ["the code of prices.py:net has changed"]
+    home = " (it was saved for the repository shop)" if each_store else ""
+    assert state(other.open()) == [f"the code of prices.py:net has changed{home}"]
     assert state(other.write({"prices.py": PRICES}).open()) == ["prices.py:net"]

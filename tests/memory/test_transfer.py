@@ -105,6 +105,7 @@ def test_a_bad_line_is_named_and_nothing_is_imported(text, empty, line, cause):
 
 
 def test_the_commands_move_one_namespace_into_another(text, shop):
+    assert shop.run("memory", "import", stdin=text).returncode == 0
     assert shop.run("memory", "export").stdout == text
     assert shop.run("memory", "export", "out.jsonl", "--namespace", "other").returncode == 0
     done = shop.run("memory", "import", "out.jsonl", "--namespace", "copy")

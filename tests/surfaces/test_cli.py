@@ -21,7 +21,14 @@ ARGUMENTS = {
     "code_path": {"from": "main", "to": "flush"},
     **{
         name: {}
-        for name in ("code_overview", "code_important", "code_stats", "code_ambiguous_edges", "status")
+        for name in (
+            "code_overview",
+            "code_important",
+            "code_stats",
+            "code_ambiguous_edges",
+            "status",
+            "list_repos",
+        )
     },
 }
 

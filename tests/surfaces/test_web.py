@@ -71,7 +71,9 @@ FILES = {
     """,
     "hub.py": "def hub():\n    pass\n"
     + "".join(f"def spoke{number}():\n    hub()\n" for number in range(HUB_CALLERS)),
-    f"{MARKUP}&a=#%41.py": f'def odd():\n    """{MARKUP}"""\n    return odder("{MARKUP}")\ndef odder(x): ...\n',
+    f"{MARKUP}&a=#%41.py": (
+        f'def odd():\n    """{MARKUP}"""\n    return odder("{MARKUP}")\ndef odder(x): ...\n'
+    ),
     "notes.md": f"# Odd \\{MARKUP}\n\nSee `odd`.\n",
     "empty.py": "",
 }

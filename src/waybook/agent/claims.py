@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import Final, NamedTuple
 
 from waybook.agent.answers import Status
@@ -183,8 +183,13 @@ def _in_tables(lines: list[_Line]) -> Iterator[Claim]:
         if not line.text.lstrip().startswith("|"):
             columns = []
             continue
-        cells = [list(cell) for is_bar, cell in groupby(line.mentions, lambda m: m.text == "|") if not is_bar]
-        titles = [cell[0].text.lower() for cell in cells]
+        cells: list[list[Mention]] = [[]]  # a cell may have no mention, and still takes its place
+        for mention in line.mentions:
+            if mention.text == "|":
+                cells.append([])
+            else:
+                cells[-1].append(mention)
+        titles = [cell[0].text.lower() if cell else "" for cell in cells]
         if not columns:
             pairs = (pair for pair in _COLUMNS if set(pair) <= set(titles))
             columns = [titles.index(title) for title in next(pairs, ())]

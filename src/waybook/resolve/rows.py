@@ -26,6 +26,7 @@ class EntityRow(NamedTuple):
 # overrides are found when asked. Plain tuples, since there are millions.
 EdgeKey = tuple[str, str, Relation, Via | None, str | None]
 # The best score, and the lines of the edge, the first with that score. No guess hides among facts.
+# A line may repeat: looking for it each time would be quadratic in a table of ten thousand calls.
 EdgeSites = tuple[float, list[int]]
 
 
@@ -48,5 +49,5 @@ class Linked:
             self.edges[key] = score, [line]
         elif score > best:
             self.edges[key] = score, [line, *(other for other in lines if other != line)]
-        elif line != lines[-1] and line not in lines and not score <= Score.GUESS < best:
+        elif line != lines[-1] and not score <= Score.GUESS < best:
             lines.append(line)

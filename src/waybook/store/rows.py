@@ -80,7 +80,7 @@ def encode(keys: Keys, path: str, linked: Linked) -> FileRows:
                 keys[receiver] if receiver else 0,
                 round(score * SCORE_SCALE),
                 lines[0],
-                " ".join(map(str, lines[1:])) if len(lines) > 1 else "",
+                " ".join(map(str, list(dict.fromkeys(lines))[1:])) if len(lines) > 1 else "",
             )
         )
     for method, override, cls in sorted(linked.overriders):

@@ -23,14 +23,21 @@ def decode(data: bytes) -> str:
     return _to_text(data).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _to_text(data: bytes) -> str:
+def marked_encoding(data: bytes) -> str | None:
+    """The one that a byte-order mark names, or UTF-16 where every other byte is zero."""
     for mark, encoding in _MARKS:
         if data.startswith(mark):
-            return data.decode(encoding, errors="replace")
+            return encoding
     head = data[:200]
     for encoding, high, low in (("utf-16-le", head[1::2], head[::2]), ("utf-16-be", head[::2], head[1::2])):
-        if high.count(0) > len(high) * 0.6 and 0 not in low and len(data) % 2 == 0:  # it has no mark
-            return data.decode(encoding, errors="replace")
+        if high.count(0) > len(high) * 0.6 and 0 not in low and len(data) % 2 == 0:
+            return encoding
+    return None
+
+
+def _to_text(data: bytes) -> str:
+    if marked := marked_encoding(data):
+        return data.decode(marked, errors="replace")
     declared = _CODING_LINE.match(data[:1000])
     for encoding in (*([declared[1].decode()] if declared else []), "utf-8"):
         with suppress(UnicodeError, LookupError):

@@ -13,6 +13,8 @@ READING = [name for name in dir(Waybook) if name in OPERATIONS and not OPERATION
 ARGUMENTS = {
     "query_context": {"query": "save a row"},
     "lookup": {"match": {"db": "shop"}},
+    "read_wiki": {"name": "money"},
+    **{name: {} for name in ("list_wikis", "wiki_jobs")},
     "code_search": {"q": "save"},
     "recall_memory": {"query": "cents"},
     "recall_lessons": {"query": "cents"},
@@ -37,9 +39,9 @@ ARGUMENTS = {
 def test_every_operation_answers_alike_on_every_surface(shop, name):
     arguments = ARGUMENTS.get(name, {"id": "Store.save"})
     book = shop.open()
-    book.save_lesson("Totals are in cents", about="Store.save")
+    book.write_wiki("Money", f"Cents [[{book.save_lesson('Totals are in cents', about='Store.save').id}]]")
     command = [
-        OPERATIONS[name].command,
+        *OPERATIONS[name].command.split(),
         *(a if type(a) is str else json.dumps(a) for a in arguments.values()),
     ]
     text, as_json = shop.run(*command, cwd="lib"), shop.run(*command, "--json")

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import asyncio
 import os
-from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Final
+from typing import Final
 
 from waybook.agent import claims, models
 from waybook.agent.answers import Answer, Hop, Unanswered
@@ -39,13 +37,13 @@ def ask(
     `max_tool_calls` defaults to WAYBOOK_MAX_TOOL_CALLS, or 30. With `read_only`, memory is left as it is.
     """
     _check(question, repo, namespace)
-    ceiling = _ceiling(max_tool_calls)
+    most = ceiling(max_tool_calls)
     models.require()
     from waybook.agent.conversation import Conversation  # it needs the extra
 
     book._answer(repo, lambda query: None, patience=_PATIENCE_SECONDS)  # a wrong `repo` costs no tokens
     toolbox = Toolbox(book, repo, namespace, read_only)
-    conversation = Conversation(toolbox, ceiling, on_call)
+    conversation = Conversation(toolbox, most, on_call)
 
     def check(query: Query) -> tuple[Answer, list[str]]:
         checker = HopChecker(query, toolbox.readings)
@@ -66,7 +64,7 @@ def ask(
         return answer, _needed(query, hops, toolbox)
 
     try:
-        reply = _finish(conversation.answer(question))
+        reply = models.finish(conversation.answer(question))
         answer, needed = book._answer(repo, check, namespace, _PATIENCE_SECONDS)
     except Unavailable as error:
         spent = conversation.tools, conversation.input_tokens, conversation.output_tokens
@@ -86,7 +84,7 @@ def _check(question: str, repo: str | None, namespace: str) -> None:
     declared["namespace"].check(namespace)
 
 
-def _ceiling(given: int | None) -> int:
+def ceiling(given: int | None) -> int:
     source, text = "`max_tool_calls`", str(given)
     if given is None:
         source = "WAYBOOK_MAX_TOOL_CALLS"
@@ -95,18 +93,6 @@ def _ceiling(given: int | None) -> int:
         if 1 <= int(text) <= MAX_TOOL_CALLS:
             return int(text)
     raise Invalid(f"Bad {source}: {text!r}. It takes a whole number from 1 to {MAX_TOOL_CALLS:,}.")
-
-
-def _finish(work: Coroutine[Any, Any, str]) -> str:
-    """In this thread, so that Ctrl-C ends it; unless an event loop already runs here, as in a notebook."""
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:
-        with ThreadPoolExecutor(1) as pool:
-            return pool.submit(asyncio.run, work).result()
-    return asyncio.run(work)
 
 
 def _needed(query: Query, hops: list[Hop], toolbox: Toolbox) -> list[str]:

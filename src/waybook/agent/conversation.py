@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
-from pydantic_ai.direct import model_request
 from pydantic_ai.exceptions import UnexpectedModelBehavior
 from pydantic_ai.messages import (
     ModelMessage,
     ModelRequest,
     ModelResponse,
-    TextPart,
     ToolCallPart,
     ToolReturnPart,
     UserPromptPart,
@@ -82,14 +80,9 @@ class Conversation:
         tools: list[ToolDefinition],
         settings: ModelSettings | None = None,
     ) -> ModelResponse:
-        parameters = ModelRequestParameters(function_tools=tools)
-        try:
-            response = await model_request(
-                model, messages, model_settings=settings, model_request_parameters=parameters
-            )
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            # Anthropic's client does not validate a reply, so JSON of another shape fails in these ways.
-            raise UnexpectedModelBehavior(f"it does not follow the protocol ({error})") from error
+        response = await models.request(
+            model, messages, ModelRequestParameters(function_tools=tools), settings
+        )
         self.input_tokens += response.usage.input_tokens
         self.output_tokens += response.usage.output_tokens
         return response
@@ -97,7 +90,7 @@ class Conversation:
     def _run(self, call: ToolCallPart) -> ToolReturnPart:
         outcome = Outcome(_NOT_RUN, failed=True)
         if len(self.tools) < self._ceiling:
-            self.tools.append(_encodable(call.tool_name))
+            self.tools.append(models.encodable(call.tool_name))
             if self._on_call:
                 self._on_call(self.tools[-1])
             outcome = self._toolbox.run(call.tool_name, call.args)
@@ -111,16 +104,11 @@ class Conversation:
         """Text that comes with tool calls only announces them."""
         if response.tool_calls:
             return ""
-        text = "".join(part.content for part in response.parts if isinstance(part, TextPart)).strip()
+        text = models.text_in(response)
         if text and response.finish_reason == "length":
             self.warnings.append("The model ran out of tokens, so the answer is cut short.")
-        return _encodable(text)
+        return text
 
 
 def _request(*parts: UserPromptPart | ToolReturnPart) -> ModelRequest:
     return ModelRequest(parts, instructions=f"{_ROLE}\n\n{guidance()}")
-
-
-def _encodable(text: str) -> str:
-    """JSON can carry half a surrogate pair, which nothing can print."""
-    return text.encode(errors="replace").decode()

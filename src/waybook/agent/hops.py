@@ -45,6 +45,10 @@ class HopChecker:
         types = {found[0].entity.type for found in self._named(name).values()}
         return "function" if types & ROUTINES else "other" if types else "unknown"
 
+    def ids_of(self, name: str) -> set[str]:
+        """All that the name may mean."""
+        return {each.entity.id for overloads in self._named(name).values() for each in overloads}
+
     def check(self, chains: Sequence[Chain]) -> list[tuple[Claim, Hop]]:
         checked: list[tuple[Claim, Hop]] = []
         for chain in chains:

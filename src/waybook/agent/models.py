@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Final, NamedTuple
+from typing import TYPE_CHECKING, Any, Final, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from waybook.errors import Invalid, Unavailable
 
 if TYPE_CHECKING:
+    from pydantic_ai.messages import ModelMessage, ModelResponse
+    from pydantic_ai.models import Model, ModelRequestParameters
     from pydantic_ai.models.anthropic import AnthropicModel
     from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.settings import ModelSettings
+
+T = TypeVar("T")
 
 _FORMS: Final = "anthropic:NAME, or openai:NAME (with OPENAI_BASE_URL for Ollama, vLLM or llama.cpp)"
 # Both providers' clients wait ten minutes for a reply and five seconds for a connection, and retry twice.
@@ -87,6 +93,45 @@ async def connected() -> AsyncIterator[AnthropicModel | OpenAIChatModel]:
         await model.client.close()
 
 
+def finish(work: Coroutine[Any, Any, T]) -> T:
+    """In this thread, so that Ctrl-C ends it; unless an event loop already runs here, as in a notebook."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(asyncio.run, work).result()
+    return asyncio.run(work)
+
+
+async def request(
+    model: Model,
+    messages: list[ModelMessage],
+    parameters: ModelRequestParameters,
+    settings: ModelSettings | None = None,
+) -> ModelResponse:
+    from pydantic_ai.direct import model_request
+    from pydantic_ai.exceptions import UnexpectedModelBehavior
+
+    try:
+        return await model_request(
+            model, messages, model_settings=settings, model_request_parameters=parameters
+        )
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        # Anthropic's client does not validate a reply, so JSON of another shape fails in these ways.
+        raise UnexpectedModelBehavior(f"it does not follow the protocol ({error})") from error
+
+
+def text_in(response: ModelResponse) -> str:
+    return encodable("".join(part.content for part in response.parts if part.part_kind == "text").strip())
+
+
+def encodable(text: str) -> str:
+    """JSON can carry half a surrogate pair, which nothing can print."""
+    return text.encode(errors="replace").decode()
+
+
 def failure(error: Exception) -> Unavailable:
     """What pydantic-ai raised, as one message that says what to do and holds no key."""
     from pydantic_ai import exceptions as known
@@ -143,7 +188,9 @@ def _openai(to: _Connection) -> OpenAIChatModel:
 def _connection() -> _Connection:
     choice = _choice()
     if not (find_spec("pydantic_ai") and find_spec(choice.provider)):
-        raise Unavailable("A model needs the `agent` extra: pip install 'waybook[agent]'.")
+        raise Unavailable(
+            "A model needs the extra `agent`: in a clone of waybook, run `pip install '.[agent]'`."
+        )
     timeout = _number("WAYBOOK_MODEL_TIMEOUT", _TIMEOUT_SECONDS, 0.01, 86_400)
     retries = int(_number("WAYBOOK_MODEL_RETRIES", _RETRIES, 0, 100))
     return _Connection(choice.name, _key(choice), _base_url(choice), timeout, retries)

@@ -15,7 +15,7 @@ from waybook.operations.page import Page
 MAX_RESULT: Final = 16_000  # characters: some 400 lines of code, and 30 results fit a hosted model's context
 # These only add. Calls are confirmed and traces left by waybook itself, so a model cannot vouch for itself.
 _WRITING: Final = frozenset({"remember", "save_lesson"})
-_ADMINISTRATIVE: Final = frozenset({"status", "list_repos"})
+_ADMINISTRATIVE: Final = frozenset({"status", "list_repos", "wiki_jobs"})
 _PINNED: Final = ("repo", "namespace")
 # With these, what a model writes would displace the user's own entries, or come with every recall.
 _WITHHELD: Final = frozenset({*_PINNED, "supersedes", "always_on"})

@@ -40,13 +40,16 @@ class Workspace:
     One that is `serving` a store of repositories does not add the folder that it happens to run in.
     """
 
-    def __init__(self, path: str | os.PathLike[str], exact: bool = False, serving: bool = False) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str], exact: bool = False, serving: bool = False, private: bool = False
+    ) -> None:
         start = Path(path).expanduser().resolve()
         if not start.is_dir():
             raise Invalid(f"{path} is not a folder. Give the folder of a repository.")
         self._memory: MemoryFile | None = None
-        self._shared = settings.shared_data_dir()
-        self._store_url = settings.store_url()
+        self._shared = None if private else settings.shared_data_dir()
+        self._store_url = "" if private else settings.store_url()
+        self.stand_in: Memory | None = None  # while it is set, the real memory is left alone
         self._serving = serving
         shared = LocalGraphs(self._shared, is_shared=True) if self._shared else None
         known = [shared.root_of(repo) for repo in shared.repos()] if shared and not exact else []
@@ -91,7 +94,7 @@ class Workspace:
 
     @property
     def memory(self) -> Memory:
-        return self._team_memory if self._store_url else self._memory_file
+        return self.stand_in or (self._team_memory if self._store_url else self._memory_file)
 
     @property
     def _memory_file(self) -> MemoryFile:
@@ -132,7 +135,7 @@ class Workspace:
 
     def names(self) -> list[str]:
         """Those of all the repositories, this one's first."""
-        own = self._own_name()
+        own = self.own_name()
         if self._store_url:
             names = [each.name for each in self._published.summaries()]
         else:
@@ -168,7 +171,7 @@ class Workspace:
         `patience` is how many seconds to wait for another process that is indexing.
         """
         if self._store_url:
-            own = self._own_name() if self._is_chosen else None
+            own = self.own_name() if self._is_chosen else None
 
             def placed(view: View) -> T:
                 return ask(view._replace(root=self.root) if view.repo.name == own else view)
@@ -186,7 +189,7 @@ class Workspace:
             raise Invalid(f"That needs the git history of {view.repo.name}. Ask in its checkout.")
         return self._local.query(view.root, ask, 0)
 
-    def _own_name(self) -> str:
+    def own_name(self) -> str:
         own = (repo.name for repo in self._local.repos() if self._local.root_of(repo) == self.root)
         return next(own, name_as_text(self.root.name))
 

@@ -38,7 +38,7 @@ class Found(NamedTuple):
 
 
 class Recalled(NamedTuple):
-    """`set_aside` is what would have been found, best first. `more` were found beyond the limit."""
+    """`set_aside` would have been found, best first, but for retired wikis. `more` are beyond the limit."""
 
     found: list[Found]
     set_aside: list[int]
@@ -76,7 +76,7 @@ def recall(shelf: Shelf, judge: Judge, question: Question, meanings: Mapping[int
     judge.prepare(each.step.key for each in wanted)
     usable = [each for each in wanted if not judge.reason(each.step.key, cards[each.step.key].type)]
     kept = {each.step.key for each in usable}
-    aside = [*stale, *(each.step.key for each in wanted if each.step.key not in kept)]
+    aside = [*stale, *(e.step.key for e in wanted if e.step.key not in kept and e.card.type != "wiki")]
     aside.sort(key=lambda key: -own.get(key, 0))
     return Recalled(usable[: question.limit], list(dict.fromkeys(aside)), len(usable[question.limit :]))
 
@@ -95,8 +95,8 @@ def _seeds(matches: list[Match], judge: Judge, question: Question) -> tuple[dict
         is_wanted = _is_wanted(card.type, question.types)
         if wanted < room and (is_wanted or len(seeds) < room):
             reason = judge.reason(card.key, card.type)
-            stale += [card.key] * bool(reason and is_wanted)
-            if not (reason and card.type == "lesson"):  # a superseded fact still leads to what replaced it
+            stale += [card.key] * bool(reason and is_wanted and card.type != "wiki")
+            if not (reason and card.type in ("lesson", "wiki")):  # a superseded fact leads to its successor
                 seeds[card.key] = score
                 wanted += is_wanted and not reason
     return seeds, stale

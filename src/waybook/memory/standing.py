@@ -54,6 +54,10 @@ def subjects(code: Code, entry: Entry) -> list[Entity | None]:
     return [locate(code, states).entity for states in entry.about]
 
 
+def says_retired(wiki: Entry) -> bool:
+    return bool(wiki.metadata.get("retired") or wiki.metadata.get("status") == "retired")
+
+
 class Judge:
     """It caches its verdicts, so it is good for one question."""
 
@@ -86,7 +90,7 @@ class Judge:
         for successor in sorted(self._successors.get(key, ()), reverse=True):
             if not self._mismatch(successor):
                 return f"superseded by {self._shelf.entry(successor).id}"
-        return ""
+        return "its metadata says so" if kind == "wiki" and says_retired(self._shelf.entry(key)) else ""
 
     def contradictions(self, key: int) -> list[Entry]:
         """The entries that contradict it, or that it contradicts, and that themselves apply."""

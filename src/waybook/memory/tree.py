@@ -44,9 +44,7 @@ def node(judge: Judge, key: int, entry: Entry) -> Node:
 
 
 def is_retired(judge: Judge, key: int, entry: Entry) -> bool:
-    """A wiki is retired by one that supersedes it, or by its own metadata."""
-    says_so = entry.metadata.get("retired") or entry.metadata.get("status") == "retired"
-    return entry.type == "wiki" and bool(says_so or judge.reason(key, entry.type))
+    return entry.type == "wiki" and bool(judge.reason(key, entry.type))
 
 
 def build(shelf: Shelf, judge: Judge, root: Node, keys: list[int], shape: Shape) -> Node:

@@ -11,7 +11,18 @@ from msgspec.structs import replace
 
 from waybook.errors import Conflict, Invalid
 from waybook.memory import terms
-from waybook.store.records import CODE, DEFAULT_RELEVANCE, EDGE, SUPERSEDES, Anchor, Entry, Relation, Subjects
+from waybook.store.records import (
+    CODE,
+    DEFAULT_RELEVANCE,
+    EDGE,
+    PART_OF,
+    REVISION,
+    SUPERSEDES,
+    Anchor,
+    Entry,
+    Relation,
+    Subjects,
+)
 from waybook.store.shelf import Shelf
 
 
@@ -32,6 +43,9 @@ def digest(entry: Entry) -> str:
     if entry.type in (CODE, EDGE):
         return _hash(entry.type, [states[0].id for states in entry.about], entry.metadata)
     text = entry.content.strip()
+    if entry.type == "wiki" and REVISION in entry.metadata:  # a page may return to an earlier text
+        page = [entry.metadata.get(field) for field in ("canonical_name", "first_revision", REVISION)]
+        return _hash(entry.type, text, page)
     return _hash(entry.type, " ".join(text.casefold().split()) if entry.type == "keyword" else text)
 
 
@@ -140,12 +154,19 @@ def attach(shelf: Shelf, source: Stored, relation_type: str, targets: Iterable[S
             relate(shelf, source, target, relation)
 
 
-def forget(shelf: Shelf, key: int) -> int:
-    """Remove an entry, and the keywords and code that only it led to; the number of relations removed."""
-    neighbours = shelf.entries({tie.far for tie in shelf.ties(key)})
-    relations = shelf.remove(key)
+def forget(shelf: Shelf, key: int) -> tuple[int, int]:
+    """Remove an entry, with the keywords, code and passages that were only its; how many entries and
+    relations that makes.
+    """
+    is_document = shelf.entry(key).type == "datasource"
+    parts = shelf.cards(shelf.linked(key, PART_OF, is_out=False) if is_document else [])
+    neighbours = shelf.entries({tie.far for tie in shelf.ties(key)} - parts.keys())
+    entries, relations = 1, shelf.remove(key)
+    for other, card in parts.items():
+        if card.type == "source" and not shelf.linked(other, PART_OF, is_out=True):
+            entries, relations = entries + 1, relations + shelf.remove(other)
     for other, entry in neighbours.items():
         is_made = entry.type == CODE or (entry.type == "keyword" and entry.id.startswith("keyword-"))
         if is_made and not shelf.ties(other, 1):
             shelf.remove(other)
-    return relations
+    return entries, relations

@@ -25,19 +25,25 @@ from waybook.operations.results import Indexed, Result
 from waybook.operations.survey import STATUS_LIMIT, Survey
 from waybook.operations.tasks import Tasks
 from waybook.operations.tracing import Tracing
+from waybook.operations.wikis import Wikis
 
 
-class Waybook(Tracing, Lookup, Changes, Survey, Repositories, Tasks, Documents, Remembering):
+class Waybook(Tracing, Lookup, Changes, Survey, Repositories, Tasks, Remembering, Documents, Wikis):
     """A repository's graph and memory, with a typed method for each operation. Threads may share one."""
 
     def __init__(
-        self, path: str | os.PathLike[str] = ".", exact: bool = False, serving: bool = False
+        self,
+        path: str | os.PathLike[str] = ".",
+        exact: bool = False,
+        serving: bool = False,
+        private: bool = False,
     ) -> None:
         """With `exact`, `path` is the repository's root even if it lies inside another.
 
-        With `serving`, it is not added to a shared data folder that has other repositories.
+        With `serving`, it is not added to a shared data folder that has other repositories. A `private` one
+        keeps its data to itself, whatever store the environment names.
         """
-        super().__init__(Workspace(path, exact, serving))
+        super().__init__(Workspace(path, exact, serving, private))
 
     def __enter__(self) -> Self:
         return self

@@ -158,8 +158,8 @@ def operation(
 ) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """`command` is its name on the command line, where required and `positional` parameters are arguments.
 
-    A `core` operation is in the MCP server's short tool list. One that `writes` changes memory.
-    The method's docstring is its help.
+    Two words put it in a group. A `core` operation is in the MCP server's short tool list. One that `writes`
+    changes memory. The method's docstring is its help.
     """
 
     def declare(method: Callable[P, R]) -> Callable[P, R]:

@@ -225,6 +225,7 @@ class Remembering(Learning):
         """What memory holds around an entry or code that you have already found, as a tree."""
         from waybook.memory import attached, tree
         from waybook.memory.standing import Judge
+        from waybook.memory.wikis.pages import Page, Pages
         from waybook.operations import recalling
 
         shape = tree.Shape(max_depth, include_keywords, top_k, min_path_score)
@@ -238,12 +239,13 @@ class Remembering(Learning):
                 return tree.build(
                     shelf, judge, root, attached.code_keys(shelf, desk.query.anchors, found), shape
                 )
-            entry = shelf.entry(found.key)
-            if tree.is_retired(judge, found.key, entry):
-                raise NotFound(
-                    f"The wiki {id} is retired: {judge.reason(found.key, 'wiki') or 'its metadata says so'}."
-                )
-            return tree.build(shelf, judge, tree.node(judge, found.key, entry), [found.key], shape)
+            key, entry = found.key, shelf.entry(found.key)
+            if tree.is_retired(judge, key, entry):
+                live = Pages(shelf).leads_to(page := Page(key, entry))
+                if live is None or live.first_id != page.first_id:
+                    raise NotFound(f"The wiki {id} is retired: {judge.reason(key, 'wiki')}.")
+                key, entry = live  # it was only an earlier revision
+            return tree.build(shelf, judge, tree.node(judge, key, entry), [key], shape)
 
         return self._at_desk(namespace, repo, act)
 
@@ -288,16 +290,22 @@ class Remembering(Learning):
 
     @operation("forget", render.removed, writes=True)
     def forget(self, id: EntryId, namespace: Namespace = "default") -> Removed:
-        """Delete an entry, a lesson or a confirmed call, with its relations; or a trace."""
+        """Delete an entry, a lesson or a confirmed call, with its relations; or a trace.
+
+        A document's passages go with it, and so do a wiki's other revisions.
+        """
         from waybook.memory import writing
+        from waybook.memory.wikis.editing import revisions_with
         from waybook.operations import recalling
         from waybook.store.logbook import Logbook
 
         def act(desk: Desk) -> Removed:
             if Logbook(desk.shelf).remove(id):
                 return Removed(namespace=namespace, id=id, entries=0, relations=0)
-            relations = writing.forget(desk.shelf, recalling.stored(desk, id).key)
-            return Removed(namespace=namespace, id=id, entries=1, relations=relations)
+            key = recalling.stored(desk, id).key
+            keys = revisions_with(desk.shelf, key) if desk.shelf.entry(key).type == "wiki" else [key]
+            entries, relations = zip(*(writing.forget(desk.shelf, each) for each in keys), strict=True)
+            return Removed(namespace=namespace, id=id, entries=sum(entries), relations=sum(relations))
 
         return self._at_desk(namespace, None, act, writes=True)
 

@@ -9,7 +9,7 @@ from typing import Any, Final, NamedTuple
 import msgspec
 
 from waybook.store.memory_tables import MemoryTables
-from waybook.store.records import Entry, Relation, Schema, Tables
+from waybook.store.records import SUPERSEDES, Entry, Relation, Schema, Tables
 from waybook.store.tables import IN_LIST
 
 _ENTRY: Final = msgspec.json.Decoder(Entry)
@@ -34,6 +34,27 @@ class Tie(NamedTuple):
     far: int
     type: str
     is_out: bool
+
+
+class Link(NamedTuple):
+    """A relation between two keys. Its own `from_` and `to` are left empty."""
+
+    source: int
+    target: int
+    relation: Relation
+
+
+def scored(kind: str, relevance: float, importance: float | None, description: str = "") -> Relation:
+    """A relation for `Shelf.relate`, which is given its ends as keys."""
+    return Relation(
+        namespace="",
+        from_="",
+        to="",
+        relation_type=kind,
+        relevance_score=relevance,
+        importance_score=importance,
+        description=description,
+    )
 
 
 def namespaces(connection: MemoryTables) -> list[str]:
@@ -124,7 +145,7 @@ class Shelf:
         return key
 
     def amend(self, key: int, entry: Entry) -> None:
-        """Keep further idempotency keys, or further states of its code. Nothing else of an entry changes."""
+        """Keep further idempotency keys, states of its code, or metadata. What it says never changes."""
         self._execute("UPDATE entries SET record = ? WHERE key = ?", (_encoded(entry), key))
         self._put_keys(key, entry)
 
@@ -208,6 +229,32 @@ class Shelf:
             "WHERE (r.relevance, r.importance, r.description) IS DISTINCT FROM (?4, ?5, ?7)"
         )
         return bool(self._execute(query, (relation.relation_type, source, target, *scores)).rowcount)
+
+    def unrelate(self, source: int, relation_type: str, target: int) -> None:
+        query = "DELETE FROM relations WHERE source = ? AND type = ? AND target = ?"
+        self._execute(query, (source, relation_type, target))
+
+    def linked(self, key: int, relation_type: str, is_out: bool) -> list[int]:
+        """The far ends of its relations of one type, oldest first."""
+        # Without the `+`, SQLite would read every relation of that type to find those that arrive.
+        query = (
+            "SELECT target FROM relations WHERE source = ? AND type = ?"
+            if is_out
+            else "SELECT source FROM relations WHERE target = ? AND +type = ?"
+        )
+        return sorted(far for (far,) in self._execute(query, (key, relation_type)).fetchall())
+
+    def relations_at(self, key: int) -> list[Link]:
+        columns = "SELECT source, target, type, relevance, importance, description FROM relations"
+        rows = self._execute(f"{columns} WHERE source = ?1 UNION ALL {columns} WHERE target = ?1", (key,))
+        ordered = sorted(rows.fetchall(), key=lambda row: row[:3])
+        return [Link(source, target, scored(*rest)) for source, target, *rest in ordered]
+
+    def current(self, keys: Iterable[int]) -> list[int]:
+        """Those that nothing supersedes."""
+        keys = list(keys)
+        superseded = {target for _, kind, target in self.objections(keys) if kind == SUPERSEDES}
+        return [key for key in keys if key not in superseded]
 
     def ties(self, key: int, limit: int = -1) -> list[Tie]:
         """The strongest `limit` in each direction, strongest first; among equals, to the newest entries."""

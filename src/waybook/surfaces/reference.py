@@ -11,7 +11,7 @@ import click
 from msgspec import Struct, structs
 
 from waybook import model
-from waybook.operations import memories, results
+from waybook.operations import memories, pages, results
 from waybook.operations.api import in_order
 from waybook.operations.declaration import REQUIRED, Operation, Parameter
 from waybook.surfaces.cli import commands
@@ -79,10 +79,11 @@ def _others(group: click.Group, prefix: str = "") -> Iterator[tuple[str, click.C
     context, own = click.Context(group), {operation.command for operation in in_order()}
     for name in group.list_commands(context):
         command = group.get_command(context, name)
+        runs_alone = not isinstance(command, click.Group) or command.invoke_without_command
+        if command is not None and runs_alone and prefix + name not in own:
+            yield prefix + name, command
         if isinstance(command, click.Group):
             yield from _others(command, f"{name} ")
-        elif command is not None and (prefix or name not in own):
-            yield prefix + name, command
 
 
 def page() -> str:
@@ -98,7 +99,7 @@ def page() -> str:
         usage, text = " ".join(["waybook", name, *arguments]), " ".join((command.help or "").split())
         lines.append(f"| `{usage}` | {options} | {text} |")
     lines += ["", "## Results\n", f"{(results.__doc__ or '').partition('. ')[2]}\n"]
-    for module in (model, results, memories):
+    for module in (model, results, memories, pages):
         for record in vars(module).values():
             if (
                 inspect.isclass(record)

@@ -10,6 +10,7 @@ from typing import Final
 import click
 import msgspec
 
+from waybook.errors import WaybookError
 from waybook.operations.api import Waybook
 from waybook.operations.page import Page
 from waybook.surfaces.progress_bar import ProgressBar
@@ -33,3 +34,10 @@ def new_page() -> Page:
 def print_json(value: object) -> None:
     encoded = msgspec.json.encode(value)
     click.echo((msgspec.json.format(encoded) if sys.stdout.isatty() else encoded).decode())
+
+
+def print_error(error: WaybookError) -> None:
+    page = Page()
+    for line in f"Error: {error}".split("\n"):
+        page.line(line)
+    click.echo(str(page), err=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import mimetypes
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import cache, partial
 from pathlib import Path
@@ -27,6 +27,7 @@ from waybook.operations.page import Page
 from waybook.surfaces import mcp, remote
 from waybook.surfaces.http import arguments, openapi, paths
 from waybook.surfaces.http.books import Books
+from waybook.surfaces.http.modelled import Modelled
 from waybook.surfaces.http.replies import JSON, Health, Internal, failure
 
 T = TypeVar("T")
@@ -45,6 +46,7 @@ class Service:
     ) -> None:
         self._queries = Books(folder, _QUERY_BOOKS, seconds)
         self._health = Books(folder, 1, _HEALTH_SECONDS)
+        self._modelled = Modelled(folder)
         self._wait = wait
         self._patience = min(remote.PATIENCE_SECONDS, seconds / 2)
         self._sessions = {
@@ -68,6 +70,8 @@ class Service:
                 for path, name in paths.GET_ROUTES.items()
                 for prefix in (paths.API, "")
             ),
+            Route(paths.AGENT, partial(_as_json, self._modelled.ask), methods=["POST"]),
+            Route(paths.INGEST, partial(_as_json, self._modelled.ingest), methods=["POST"]),
             Route("/mcp", _Mcp(self._sessions), methods=["POST"]),
             Route("/healthz", self._healthz),
             Route("/openapi.json", lambda request: Response(_description(needs_token), media_type=JSON)),
@@ -83,7 +87,7 @@ class Service:
     async def _lifespan(self, app: Starlette) -> AsyncIterator[None]:
         async with self._sessions[False].run(), self._sessions[True].run():
             yield
-        for books in (self._queries, self._health):
+        for books in (self._queries, self._health, self._modelled.books):
             books.close()
 
     async def _post(self, request: Request) -> Response:
@@ -139,6 +143,10 @@ def _touch_stores(book: Waybook) -> None:
     book.workspace.names()
     with book.workspace.memory.reading():
         pass
+
+
+async def _as_json(answer: Callable[[Request], Awaitable[object]], request: Request) -> Response:
+    return Response(msgspec.json.encode(await answer(request)), media_type=JSON)
 
 
 async def _page(request: Request) -> Response:

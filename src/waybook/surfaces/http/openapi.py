@@ -8,9 +8,13 @@ from typing import Any, Final
 import msgspec
 
 from waybook import __version__
+from waybook.agent import models
+from waybook.agent.answers import Answer
 from waybook.operations.api import in_order
 from waybook.operations.declaration import MAX_ITEMS, REQUIRED, Operation, Parameter, find
+from waybook.operations.pages import Ingested
 from waybook.surfaces.http import paths
+from waybook.surfaces.http.modelled import Question, Upload
 from waybook.surfaces.http.replies import JSON, STATUSES, Health
 
 Json = dict[str, Any]
@@ -34,7 +38,7 @@ _ERROR: Final = {
 
 
 def document(needs_token: bool) -> Json:
-    types = [Health, *(operation.result_type for operation in in_order())]
+    types = [Health, Question, Answer, *(operation.result_type for operation in in_order())]
     schemas, components = msgspec.json.schema_components(types, ref_template=_REFERENCE)
     results = dict(zip(types, schemas, strict=True))
     routes = {}
@@ -45,6 +49,13 @@ def document(needs_token: bool) -> Json:
         operation = find(name)
         route = _route(f"get_{name}", "links", operation.help, results[operation.result_type])
         routes[paths.API + path] = {"get": route | _in_url(_remote(operation), path)}
+    routes[paths.INGEST] = {
+        "post": _route("upload", "server", "Ingest a file.", results[Ingested]) | _upload()
+    }
+    if models.is_configured():  # without one, the route can only say so
+        route = _route("ask", "server", "Ask the built-in agent.", results[Answer])
+        body = {"required": True, "content": {JSON: {"schema": results[Question]}}}
+        routes[paths.AGENT] = {"post": route | {"requestBody": body}}
     health = _route("health", "server", "Whether the store can be used.", results[Health])
     routes["/healthz"] = {"get": health | {"security": []}}
     return {
@@ -111,3 +122,13 @@ def _in_url(parameters: Sequence[Parameter], path: str) -> Json:
         for parameter in parameters
     ]
     return {"parameters": described}
+
+
+def _upload() -> Json:
+    fields = msgspec.json.schema(Upload)["$defs"]["Upload"]["properties"]
+    described = [
+        {"name": name, "in": "query", "required": name == "name", "schema": schema.get("anyOf", [schema])[0]}
+        for name, schema in fields.items()
+    ]
+    content = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+    return {"parameters": described, "requestBody": {"required": True, "content": content}}

@@ -6,6 +6,8 @@ from typing import Final
 
 API: Final = "/api/v1"
 TOOLS: Final = f"{API}/tools"
+AGENT: Final = f"{API}/agent/query"
+INGEST: Final = f"{API}/ingest"
 
 # Each is under API, and at the root as well.
 GET_ROUTES: Final = {

@@ -3,7 +3,7 @@
 import { here } from "./address.js";
 import { byId } from "./dom.js";
 
-const WITHOUT_REPO = new Set(["list_repos", "search_sql", "list_wikis", "read_wiki"]);
+const WITHOUT_REPO = new Set(["list_repos", "search_sql", "list_wikis"]);
 const WITHOUT_NAMESPACE = new Set([
   "list_repos", "status", "code_search", "code_overview", "code_important", "code_stats", "read_source",
 ]);

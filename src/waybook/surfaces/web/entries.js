@@ -28,7 +28,7 @@ export function card(entry, isWhole = false) {
       Object.entries(scope).map(([field, value]) => h("code", `${field}=${value}`)),
       keywords.map((word) => h("a", { href: href("memory", { q: word }) }, `#${word}`)),
       entry.depth > 0 && h("span", "related to ", h("a", { href: href("tree", { id: entry.seed_id }) }, "a match")),
-      h("span.when", day(entry.created_at)),
+      h("span.when", entry.created_at && day(entry.created_at)),
       !isWhole && (type === "wiki" ? h("a", { href: href("wiki", { id }), "data-stop": true }, "Read") : treeLink(id, "Tree")),
     ),
   );

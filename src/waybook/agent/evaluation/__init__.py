@@ -1,0 +1,1 @@
+"""Asking the built-in agent a set of questions, and checking how it answers."""

@@ -1,0 +1,98 @@
+"""The documents among a user's files and folders. They are only ever read."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from waybook.documents.kinds import MAX_BYTES, format_of
+from waybook.errors import Invalid
+from waybook.indexing import tree
+from waybook.text import name_as_text
+
+
+class File(NamedTuple):
+    """`place` is its path from the repository's root, and `state` changes whenever it does."""
+
+    path: Path
+    name: str
+    place: str
+    state: object
+
+    def read(self) -> bytes:
+        try:
+            if self.path.is_dir():
+                os.listdir(self.path)  # only a folder that could not be listed comes here
+            if not stat.S_ISREG(self.path.stat().st_mode):
+                raise Invalid(f"Cannot ingest {self.name}: it is not a regular file.")
+            with self.path.open("rb") as file:
+                return file.read(MAX_BYTES + 1)
+        except OSError as error:
+            raise Invalid(f"Cannot read {self.name}: {error.strerror}.") from error
+
+
+def listed(paths: Iterable[str | os.PathLike[str]], root: Path) -> Iterator[File]:
+    """A file that is named is taken whatever it is. In a folder, hidden and ignored ones are passed over."""
+    for given in paths:
+        top = Path(os.path.realpath(os.path.expanduser(given)))
+        for path in _inside(top) if top.is_dir() else [top]:
+            try:
+                place = Path(os.path.relpath(path, root)).as_posix()
+            except ValueError:  # it is on another of Windows' drives
+                place = path.as_posix()
+            name = path.relative_to(root if path.is_relative_to(root) else top.parent).as_posix()
+            yield File(path, name_as_text(name), name_as_text(place), _state(path))
+
+
+def _inside(top: Path) -> list[Path]:
+    unlisted: list[str] = []
+    names = tree.walk(os.path.join(top, ""), "", lambda folder, error: unlisted.append(folder))
+    wanted = [name for name in names if format_of(name) and not _is_hidden(name)]
+    # A link in a folder that was cloned must not bring in a file from elsewhere.
+    wanted = [name for name in wanted if Path(os.path.realpath(top / name)).is_relative_to(top)]
+    return [top / name for name in sorted([*wanted, *(each for each in unlisted if not _is_hidden(each))])]
+
+
+def _is_hidden(name: str) -> bool:
+    return any(part.startswith((".", "~$")) for part in name.split("/"))
+
+
+def _state(path: Path) -> object:
+    try:
+        status = path.stat()
+    except OSError as error:
+        return error.errno
+    return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def changes(paths: Iterable[str | os.PathLike[str]]) -> Iterator[None]:
+    """Once as soon as they are watched, and then after each burst of changes."""
+    import watchfiles
+
+    tops = [Path(os.path.realpath(os.path.expanduser(each))) for each in paths]
+
+    def matters(change: watchfiles.Change, text: str) -> bool:
+        path = Path(text)
+        below = (path.relative_to(top).as_posix() for top in tops if top in path.parents)
+        return path in tops or any(not _is_hidden(name) for name in below)
+
+    # Editors replace a file, so it is its folder that is watched.
+    folders = {top if top.is_dir() else top.parent for top in tops}
+    bursts = watchfiles.watch(
+        *folders,
+        watch_filter=matters,
+        step=300,
+        rust_timeout=300,
+        yield_on_timeout=True,
+        recursive=any(top.is_dir() for top in tops),
+        ignore_permission_denied=True,
+    )
+    try:
+        for number, burst in enumerate(bursts):
+            if burst or not number:
+                yield
+    except (OSError, RuntimeError) as error:
+        raise Invalid(f"Cannot watch: {error}. WATCHFILES_FORCE_POLLING=1 needs no file events.") from error

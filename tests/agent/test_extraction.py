@@ -66,12 +66,23 @@ def test_facts_relations_and_a_thought_carry_the_model_s_own_scores(book, script
 
 
 def test_a_bad_reply_goes_back_with_its_fault_and_a_failed_chunk_is_tried_again(book, scripted):
-    out_of_range = findings("Too sure.").replace("0.91", "91")
-    first = [reply("Sure!"), reply(out_of_range), reply(findings("Cut"), cut_short=True)]
+    in_words = findings("Too sure.").replace("0.91", '"high"')
+    first = [reply("Sure!"), reply(in_words), reply(findings("Cut"), cut_short=True)]
     scripted.play(*first, refusal(429), *[refusal(500)] * 2, then=reader)
     assert extract(book, book.ingest(GUIDE, "guide.md").id)[2:] == (3, "")
     assert "not JSON" in scripted.requests[1].prompt and "relevance_score" in scripted.requests[2].prompt
     assert recalled(book, "all about") == sorted(f"All about {each}." for each in SUBJECTS)
+
+
+def test_a_score_out_of_range_counts_as_not_given(book, scripted, monkeypatch):
+    monkeypatch.setenv(
+        "WAYBOOK_MODEL", f"{scripted.provider}:claude-sonnet-4-5"
+    )  # it is known to take a schema
+    scripted.play(reply(findings("Too sure.").replace("0.91", "91").replace("0.37", "-1")), reader)
+    extract(book, book.ingest(SHORT, "guide.md").id)
+    query = "SELECT relevance_score, importance_score FROM relations WHERE relation_type = 'stated_in'"
+    assert book.search_sql(query).rows == [[0.8, None]]
+    assert {"response_format", "output_config"} & scripted.requests[0].body.keys()
 
 
 def test_a_chunk_that_keeps_failing_is_left_for_the_next_run(book, scripted_openai):

@@ -114,6 +114,10 @@ def server(tmp_path_factory, plain_settings):
         book.remember("Invoices go out on the first", id="it's", about=["checkout"])
         book.remember("Invoices are sent by mail", id="mail")
         book.create_relation("mail", "it's", "elaborates")
+        book.write_wiki("Billing", "On the first [[it's]].")
+        book.write_wiki("Billing", f"## When\n\nOn the **first** [[it's]], by mail [[mail]]. {MARKUP}", 1)
+        book.write_wiki(MARKUP, "Stamps [[mail]].")
+        book.retire_wiki(MARKUP, "Billing")
         book.remember("Only the other team knows this", namespace="other")
         book.save_lesson(MARKUP, about=["odd"], namespace="odd")
         book.save_lesson(MARKUP, scope={"db": MARKUP}, namespace="odd")
@@ -487,3 +491,17 @@ def test_the_token_is_asked_for_and_a_repository_is_chosen(page, team_server):
     page.get_by_role("option", name="east ·").click()
     expect(main.locator(".site")).to_have_text("east")
     assert not [address for address in (*addresses, page.url) if TOKEN in address]
+
+
+def test_a_wiki_has_its_citations_revisions_and_redirects(visit, page):
+    main = visit("wikis")
+    main.get_by_role("link", name="leads to Billing").click()
+    expect(main.locator("h1")).to_have_text("Billing")
+    expect(main).to_contain_text(f"“{MARKUP}” is retired")
+    expect(main.locator(".prose p")).to_have_text(f"On the first [1], by mail [2]. {MARKUP}")
+    expect(main.locator(".citations li").last).to_contain_text("Invoices are sent by mail")
+    main.get_by_role("link", name="1", exact=True).click()
+    expect(main).to_contain_text("This is an earlier revision")
+    main.locator("sup a").click()
+    expect(main.locator(".card")).to_contain_text("Invoices go out on the first")
+    assert page.locator("main img").count() == 0

@@ -17,7 +17,7 @@ from waybook.memory import documents, terms, writing
 from waybook.memory.documents import EXTRACTED, STATED_IN
 from waybook.operations import recalling
 from waybook.operations.api import Waybook
-from waybook.store.records import DERIVED_FROM, Entry, EntryType, Relation, Share
+from waybook.store.records import DEFAULT_RELEVANCE, DERIVED_FROM, Entry, EntryType, Relation
 from waybook.store.shelf import Shelf, scored
 
 if TYPE_CHECKING:
@@ -26,7 +26,9 @@ if TYPE_CHECKING:
 R = TypeVar("R")
 
 _CHUNK: Final = 3000  # characters: with its reply, it fits the 4,096 tokens that local servers default to
-_SYNTHESIS: Final = 6000
+_FACT_EVERY: Final = 150  # characters
+_SYNTHESIS: Final = 6000  # characters of facts
+_ACROSS: Final = 10  # relations between the facts of different chunks
 _FAILURES_IN_A_ROW: Final = 3  # then the fault is not the chunks', and going on would only cost
 _JUDGING: Final = (
     "Judge each `relevance_score` (how closely the two belong together) and each `importance_score` (how "
@@ -43,33 +45,34 @@ _THOUGHT: Final = (
     "against the document. Then give the relations between facts, if any, by their numbers. "
 )
 
+Score = Annotated[float, Meta(extra_json_schema={"minimum": 0, "maximum": 1})]
 Statement = Annotated[str, Meta(min_length=1, max_length=1000)]
 
 
 class Fact(Struct):
     text: Statement
-    relevance_score: Share
-    importance_score: Share
+    relevance_score: Score
+    importance_score: Score
 
 
 class Connection(Struct):
     source: int
     target: int
     relation_type: Literal["supports", "contradicts", "elaborates", "is_example_of", "follows", "similar_to"]
-    relevance_score: Share
-    importance_score: Share
+    relevance_score: Score
+    importance_score: Score
 
 
 class Findings(Struct):
-    facts: Annotated[list[Fact], Meta(max_length=20)]
-    relations: Annotated[list[Connection], Meta(max_length=20)] = []
+    facts: list[Fact]
+    relations: list[Connection] = []
 
 
 class Synthesis(Struct):
     thought: Statement
-    relevance_score: Share
-    importance_score: Share
-    relations: Annotated[list[Connection], Meta(max_length=20)] = []
+    relevance_score: Score
+    importance_score: Score
+    relations: list[Connection] = []
 
 
 class Extracted(NamedTuple):
@@ -128,7 +131,8 @@ class _Extraction:
         for chunk in _chunks(self._with_shelf(lambda shelf: documents.passages(shelf, self._key))):
             material = "\n\n".join([f"Document: {self._document.title}", *chunk.values()])
             try:
-                await clerk.fill(Findings, _FACTS + _JUDGING, material, partial(self._keep_facts, chunk))
+                keep, most = partial(self._keep_facts, chunk), 2 + len(material) // _FACT_EVERY
+                await clerk.fill(Findings, _FACTS + _JUDGING, material, keep, most)
                 in_a_row = 0
             except Unfilled as error:
                 failures.append(error.message)
@@ -180,7 +184,10 @@ class _Extraction:
             self._with_shelf(partial(keep, synthesis), writes=True)
 
         try:
-            await clerk.fill(Synthesis, _THOUGHT + _JUDGING, material, accept) if facts else accept(None)
+            if facts:
+                await clerk.fill(Synthesis, _THOUGHT + _JUDGING, material, accept, min(len(facts), _ACROSS))
+            else:
+                accept(None)
         except Unfilled as error:
             return f"Its synthesis failed. {error.message}"
         return ""
@@ -221,7 +228,13 @@ class _Extraction:
 
 
 def _relation(kind: str, judged: Fact | Connection | Synthesis) -> Relation:
-    return scored(kind, judged.relevance_score, judged.importance_score)
+    """A server's grammar cannot hold a fraction to its range. A score outside it counts as not given."""
+    relevance, importance = judged.relevance_score, judged.importance_score
+    return scored(
+        kind,
+        relevance if 0 <= relevance <= 1 else DEFAULT_RELEVANCE,
+        importance if 0 <= importance <= 1 else None,
+    )
 
 
 def _chunks(passages: dict[int, Entry]) -> Iterator[dict[int, str]]:

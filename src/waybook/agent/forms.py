@@ -40,9 +40,16 @@ class Clerk:
         self._model = model
         self._is_native = bool(model.profile.get("supports_json_schema_output"))
 
-    async def fill(self, form: type[F], instructions: str, material: str, accept: Callable[[F], R]) -> R:
-        """A reply that does not fit, or that `accept` finds `Invalid`, goes back with what is wrong."""
+    async def fill(
+        self, form: type[F], instructions: str, material: str, accept: Callable[[F], R], most: int = 0
+    ) -> R:
+        """A reply that does not fit, or that `accept` finds `Invalid`, goes back with what is wrong.
+
+        Lists are asked to have `most` items at most: a small model goes on for as long as it may.
+        """
         schema = _schema(form)
+        for field in schema["properties"].values():
+            field |= {"maxItems": most} if most and field["type"] == "array" else {}
         instructions += (
             f"\n\nReply with one JSON object of this schema, and nothing else:\n{json.dumps(schema)}"
         )

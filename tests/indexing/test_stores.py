@@ -8,6 +8,7 @@ import pytest
 
 import waybook
 from waybook.operations.api import Waybook
+from waybook.store import texts
 
 QUESTIONS = [
     ("code_search", {"q": "sav"}),
@@ -215,3 +216,28 @@ def test_an_interrupted_query_is_unavailable_and_the_next_one_is_not(shop, store
         with pytest.raises(waybook.Unavailable, match="too long"):
             book.code_callers("flush")
     assert book.code_callers("flush").nodes
+
+
+def test_texts_in_memory_follow_edits_without_being_loaded_again(store, server, shop, monkeypatch):
+    def search(text):
+        return [entity.id for entity in server.code_search(text).entities]
+
+    book = shop.write({f"part{number}.py": f"def piece{number}(): ..." for number in range(40)}).open()
+    book.index()
+    for _ in range(10):
+        assert search("unused") == ["app.py:unused"]
+    loaded, load = [], texts.Texts.__init__
+    monkeypatch.setattr(
+        texts.Texts, "__init__", lambda own, some: loaded.append(len(some)) or load(own, some)
+    )
+    original = (shop.root / "app.py").read_text()
+    shop.write(
+        {"app.py": original.replace("unused", "spare"), "new.py": 'def more():\n    """Unused too."""'}
+    )
+    (shop.root / "part7.py").unlink()
+    book.index()
+    assert (search("unused"), search("spare")) == (["new.py:more"], ["app.py:spare"])
+    assert "part7.py:piece7" not in search("piece7")
+    shop.write({"app.py": original}).open().index()
+    assert (search("unused"), search("spare")) == (["app.py:unused", "new.py:more"], [])
+    assert 0 < max(loaded) < 10

@@ -142,6 +142,9 @@ class Database:
             query, [json.dumps(each) if type(each) is list else each for each in args]
         )
 
+    def prints(self, repo: int) -> dict[int, bytes]:
+        return dict(self.select("SELECT file, print FROM reads WHERE repo = ?", (repo,)))
+
     def repo_names(self) -> list[str]:
         return [repo.name for repo in self.repos()]
 

@@ -25,6 +25,7 @@ _COUNTED: Final = (
     "SELECT source, target, relation, max(score) AS score FROM edges "
     f"WHERE repo = ?1 AND via != {VIAS.index('dispatch')} GROUP BY source, target, relation, via"
 )
+_SCANS: Final = 10  # of the unresolved calls: by then, loading them all would have cost no more
 _STRUCTURAL: Final = f"({RELATIONS.index('contains')}, {RELATIONS.index('co_changes')})"
 
 
@@ -101,6 +102,7 @@ class Reader:
         self._root = root
         self._select = tables.select
         self._unresolved: dict[int, list[Site]] | None = None
+        self._scans = 0
 
     def other_repos(self) -> set[str]:
         return set(self._tables.repo_names()) - {self.repo.name}
@@ -199,14 +201,18 @@ class Reader:
         return list(map(Site._make, self._select(query, (self.repo.id, list(names)))))
 
     def unresolved_in(self, sources: Iterable[int]) -> list[Site]:
-        if self._unresolved is None:  # there is no index to use, so one scan serves all later questions
-            by_source = defaultdict[int, list[Site]](list)
-            for row in self._select(
-                "SELECT source, name, file, line FROM unresolved WHERE +repo = ?", (self.repo.id,)
-            ):
-                by_source[row[0]].append(Site._make(row))
-            self._unresolved = by_source
-        known = self._unresolved
+        """SQLite has no index to use, so when it is asked often, one scan serves all later questions."""
+        sources, known = list(sources), self._unresolved
+        if known is None:
+            self._scans += 1
+            condition = (
+                ("+repo = ?", self.repo.id) if self._scans > _SCANS else (f"source {IN_LIST}", sources)
+            )
+            known = defaultdict(list)
+            query = f"SELECT source, name, file, line FROM unresolved WHERE {condition[0]}"
+            for row in self._select(query, condition[1:]):
+                known[row[0]].append(Site._make(row))
+            self._unresolved = known if self._scans > _SCANS else None
         return [site for source in sources if source in known for site in known[source]]
 
     def count(self, table: str) -> int:

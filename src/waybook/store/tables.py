@@ -24,6 +24,9 @@ class Tables(Protocol):
 
     def repo_names(self) -> list[str]: ...
 
+    def prints(self, repo: int) -> dict[int, bytes]:
+        """For each file's key, a hash that changes whenever its rows do."""
+
     def interrupt(self) -> None:
         """From any thread: end the query that is running, and refuse more in this snapshot."""
 

@@ -38,7 +38,7 @@ INDEXES: Final = {
     "edges": ["(source)", "(target)", "(file)"],
     "overriders": ["(method)", "(override)"],
     "ancestry": ["(class, ancestor)"],
-    "unresolved": ["USING hash (name)"],
+    "unresolved": ["USING hash (name)", "(source)", "(file)"],
 }
 _CREATE: Final = (
     f"CREATE TABLE IF NOT EXISTS {CATALOG} (number integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY, "

@@ -65,6 +65,9 @@ class PublishedTables:
     def repo_names(self) -> list[str]:
         return [name for (name,) in self.select(f"SELECT name FROM {graph_catalog.CATALOG}")]
 
+    def prints(self, repo: int) -> dict[int, bytes]:
+        return dict(self.select("SELECT key, print FROM files"))
+
     def interrupt(self) -> None:
         self._is_interrupted = True
         if connection := self._connection:

@@ -120,6 +120,7 @@ class Linker:
     def __init__(self, job: Load) -> None:
         self._root = Path(os.fsdecode(job.root))
         self._keys = Keys(job.repo)
+        self._files = len(job.interfaces)
         interfaces = {path: interface for path, interface, _ in job.interfaces}
 
         def read(path: str) -> tuple[Interface, Rules]:
@@ -140,7 +141,7 @@ class Linker:
 
     def link(self, job: Link) -> LinkResult:
         linked, problem = self.linked(job)
-        self._evaluator.memo.trim()
+        self._evaluator.memo.trim(self._files)
         return encode(self._keys, job.path, linked), problem
 
     def linked(self, job: Link) -> tuple[Linked, str]:

@@ -80,12 +80,19 @@ def _named(evaluator: Evaluator, rules: Rules, name: str, as_method: bool) -> Sy
 
 
 def _defined_below(evaluator: Evaluator, cls: Symbol, name: str) -> Symbols:
-    found: dict[Symbol, None] = {}
-    for symbol in evaluator.program.functions(cls.unit.rules, name):
+    methods = (evaluator.memo.get(_by_ancestor, evaluator, cls.unit.rules, name) or {}).get(cls, ())
+    return tuple(dict.fromkeys(each for method in methods for each in evaluator.definitions.of(method)))
+
+
+def _by_ancestor(evaluator: Evaluator, rules: Rules, name: str) -> dict[Symbol, list[Symbol]]:
+    """The methods of a name, under each class that their own extends. Many classes ask about one name."""
+    found: dict[Symbol, list[Symbol]] = {}
+    for symbol in evaluator.program.functions(rules, name):
         owner = evaluator.scopes.owner(symbol) if symbol.is_member else None
-        if owner is not None and owner.kind in CLASSES and evaluator.classes.distance(owner, cls):
-            found.update(dict.fromkeys(evaluator.definitions.of(symbol)))
-    return tuple(found)
+        if owner is not None and owner.kind in CLASSES:
+            for ancestor in evaluator.classes.lineage(owner).ancestors[1:]:
+                found.setdefault(ancestor.cls, []).append(symbol)
+    return found
 
 
 def _lookalikes(evaluator: Evaluator, cls: Symbol, name: str) -> Symbols:

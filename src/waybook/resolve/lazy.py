@@ -90,6 +90,7 @@ class LazyProgram(Program):
         return super().stores(rules, name)
 
     def definitions(self, name: str) -> Sequence[Symbol]:
-        for path in list(self._waiting):
-            self.require(path)
+        if self._waiting:  # even an emptied dict is slow to list
+            for path in list(self._waiting):
+                self.require(path)
         return super().definitions(name)

@@ -17,6 +17,7 @@ Key = tuple[Any, ...]
 MAX_DEPTH: Final = 80  # nested look-ups; real code needs under half of it
 _MAX_COPIED_READS: Final = 8
 _MAX_ANSWERS: Final = 200_000  # about 90 MB
+_ANSWERS_A_FILE: Final = 25  # in a larger repository, where each answer takes longer to find again
 _NO_CYCLE: Final = sys.maxsize
 
 
@@ -127,7 +128,7 @@ class Memo:
             found |= fresh
         return cast(set[str], found - bundles)
 
-    def trim(self) -> None:
+    def trim(self, files: int) -> None:
         """Between files, start afresh if there are too many answers. No result depends on what is kept."""
-        if len(self._done) > _MAX_ANSWERS:
+        if len(self._done) > max(_MAX_ANSWERS, _ANSWERS_A_FILE * files):
             self._done.clear()

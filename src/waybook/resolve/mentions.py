@@ -12,7 +12,7 @@ from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Flag, Kind, Naming
 from waybook.resolve.program import nearest
 from waybook.resolve.scopes import Symbols
-from waybook.resolve.symbols import CLASSES, VARIABLE, Symbol, Unit
+from waybook.resolve.symbols import VARIABLE, Symbol, Unit
 
 _SEPARATOR: Final = re.compile(r"\.|::|->|[#$\\]")
 _MAX_OVERLOADS: Final = 8
@@ -46,10 +46,7 @@ def _definitions(evaluator: Evaluator, text: str, is_word: bool) -> Symbols:
     program = evaluator.program
     namesakes = program.definitions(name)
     if qualifiers and len(namesakes) > _MAX_OVERLOADS:  # a name may have thousands
-        by_class = evaluator.memo.get(_by_class, evaluator, name) or {}
-        namesakes = [
-            namesakes[n] for n in sorted([*by_class.get(qualifiers[-1], ()), *by_class.get(None, ())])
-        ]
+        namesakes = (evaluator.memo.get(_by_qualifier, evaluator, name) or {}).get(qualifiers[-1], ())
     if not (namesakes or qualifiers):
         return ()
     found = [s for s in namesakes if _is_in(s, qualifiers)]
@@ -76,14 +73,17 @@ def _is_test(symbol: Symbol, qualifiers: list[str]) -> bool:
     )
 
 
-def _by_class(evaluator: Evaluator, name: str) -> dict[str | None, list[int]]:
-    """The positions of the definitions of a name, by the class that they are written in, if that is plain."""
-    found: dict[str | None, list[int]] = {}
-    for position, symbol in enumerate(evaluator.program.definitions(name)):
-        parent = symbol.parent if symbol.definition.owner is None else None
-        is_plain = parent is not None and parent.kind in CLASSES and parent.name.isidentifier()
-        found.setdefault(parent.name if parent and is_plain else None, []).append(position)
+def _by_qualifier(evaluator: Evaluator, name: str) -> dict[str, list[Symbol]]:
+    """The definitions of a name, under each word that could stand just before it."""
+    found: dict[str, list[Symbol]] = {}
+    for symbol in evaluator.program.definitions(name):
+        for word in _SEPARATOR.split(symbol.qualified_name())[-2:-1] or set(_folders(symbol)):
+            found.setdefault(word, []).append(symbol)
     return found
+
+
+def _folders(symbol: Symbol) -> list[str]:
+    return symbol.unit.path.replace(".", "/").split("/")
 
 
 def _is_in(symbol: Symbol, qualifiers: list[str]) -> bool:
@@ -93,7 +93,7 @@ def _is_in(symbol: Symbol, qualifiers: list[str]) -> bool:
     owners = _SEPARATOR.split(symbol.qualified_name())[:-1]
     if len(qualifiers) <= len(owners):
         return owners[-len(qualifiers) :] == qualifiers
-    outer, folders = qualifiers[: len(qualifiers) - len(owners)], iter(re.split(r"[/.]", symbol.unit.path))
+    outer, folders = qualifiers[: len(qualifiers) - len(owners)], iter(_folders(symbol))
     return qualifiers[len(outer) :] == owners and all(part in folders for part in outer)
 
 

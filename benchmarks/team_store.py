@@ -7,6 +7,7 @@ a new Waybook, with nothing cached. Give an empty database. The exit status is 1
 
 from __future__ import annotations
 
+import gc
 import io
 import json
 import os
@@ -63,17 +64,23 @@ def answer(book: Waybook, name: str, arguments: dict[str, Any]) -> dict[str, Any
     return result
 
 
+def milliseconds(root: str, name: str, arguments: dict[str, Any]) -> float:
+    with waybook.open(root) as book:
+        start = time.perf_counter()
+        answer(book, name, arguments)
+        return (time.perf_counter() - start) * 1000
+
+
 def timings(root: str, asked: list[Question]) -> dict[str, float]:
     times: dict[str, list[float]] = {name: [] for name in ("code_search", "code_callers", "code_path")}
     for name, arguments in [each for each in asked if each[0] in times] * ROUNDS:
-        with waybook.open(root) as book:
-            start = time.perf_counter()
-            answer(book, name, arguments)
-            times[name].append((time.perf_counter() - start) * 1000)
+        gc.collect()  # a process shares its search texts for as long as any Waybook holds them
+        times[name].append(milliseconds(root, name, arguments))
     return {name: median(each) for name, each in times.items()}
 
 
-def main(root: str, copies: int) -> int:
+def differences(root: str) -> tuple[list[Question], int]:
+    """Publish the repository. Returns the questions, and how many answers differ."""
     url = os.environ.pop("WAYBOOK_STORE")
     with waybook.open(root) as local:
         local.index(NAME)
@@ -85,15 +92,21 @@ def main(root: str, copies: int) -> int:
         pairs = zip(asked, wanted, strict=True)
         different = Counter(question[0] for question, right in pairs if answer(book, *question) != right)
         different["export"] += exported(book) != graph
-        print(f"{len(asked) + 1} answers, {different.total()} different {dict(+different)}", flush=True)
-        if copies > 1:
-            alone = timings(root, asked)
+    print(f"{len(asked) + 1} answers, {different.total()} different {dict(+different)}", flush=True)
+    return asked, different.total()
+
+
+def main(root: str, copies: int) -> int:
+    asked, different = differences(root)
+    if copies > 1:
+        alone = timings(root, asked)
+        with waybook.open(root) as book:
             for number in range(1, copies):
                 book.index(f"copy@{number}.0")
-            for name, among in timings(root, asked).items():
-                ratio = among / alone[name]
-                print(f"{name:13} {alone[name]:6.1f} ms alone, {among:.1f} among {copies}: {ratio:.2f} times")
-    return int(different.total() > 0)
+        for name, among in timings(root, asked).items():
+            ratio = among / alone[name]
+            print(f"{name:13} {alone[name]:6.1f} ms alone, {among:.1f} among {copies}: {ratio:.2f} times")
+    return int(different > 0)
 
 
 if __name__ == "__main__":

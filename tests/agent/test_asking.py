@@ -256,7 +256,7 @@ def test_a_bad_setting_is_named(book, scripted_openai, monkeypatch, variable, va
 
 def test_without_the_extra(book, scripted_openai, monkeypatch):
     monkeypatch.setitem(sys.modules, "pydantic_ai", None)
-    with pytest.raises(Unavailable, match=r"waybook\[agent\]"):
+    with pytest.raises(Unavailable, match="needs the extra `agent`"):
         ask(book, QUESTION)
 
 

@@ -75,9 +75,7 @@ def test_a_bad_reply_goes_back_with_its_fault_and_a_failed_chunk_is_tried_again(
 
 
 def test_a_score_out_of_range_counts_as_not_given(book, scripted, monkeypatch):
-    monkeypatch.setenv(
-        "WAYBOOK_MODEL", f"{scripted.provider}:claude-sonnet-4-5"
-    )  # it is known to take a schema
+    monkeypatch.setenv("WAYBOOK_MODEL", f"{scripted.provider}:claude-sonnet-5-5")  # it takes a schema
     scripted.play(reply(findings("Too sure.").replace("0.91", "91").replace("0.37", "-1")), reader)
     extract(book, book.ingest(SHORT, "guide.md").id)
     query = "SELECT relevance_score, importance_score FROM relations WHERE relation_type = 'stated_in'"

@@ -77,9 +77,13 @@ def _by_qualifier(evaluator: Evaluator, name: str) -> dict[str, list[Symbol]]:
     """The definitions of a name, under each word that could stand just before it."""
     found: dict[str, list[Symbol]] = {}
     for symbol in evaluator.program.definitions(name):
-        for word in _SEPARATOR.split(symbol.qualified_name())[-2:-1] or set(_folders(symbol)):
+        for word in _owners(symbol)[-1:] or set(_folders(symbol)):
             found.setdefault(word, []).append(symbol)
     return found
+
+
+def _owners(symbol: Symbol) -> list[str]:
+    return _SEPARATOR.split(symbol.qualified_name())[:-1]
 
 
 def _folders(symbol: Symbol) -> list[str]:
@@ -90,7 +94,7 @@ def _is_in(symbol: Symbol, qualifiers: list[str]) -> bool:
     """Whether the qualifiers are its owners, after any of its file's folders."""
     if not qualifiers:
         return not symbol.flags & Flag.PRIVATE or symbol.kind is not VARIABLE
-    owners = _SEPARATOR.split(symbol.qualified_name())[:-1]
+    owners = _owners(symbol)
     if len(qualifiers) <= len(owners):
         return owners[-len(qualifiers) :] == qualifiers
     outer, folders = qualifiers[: len(qualifiers) - len(owners)], iter(_folders(symbol))

@@ -146,7 +146,6 @@ class Classes:
         return self.memo.get(self._type_params, symbol) or ()
 
     def _type_params(self, symbol: Symbol) -> tuple[Value, ...]:
-        self.memo.note(reads.members(symbol.name))
         listed = [s for named in symbol.members.values() for s in named if s.kind is Kind.TYPE_PARAM]
         if listed or symbol.kind not in CLASSES:
             return tuple(map(self.evaluator.declared_value, listed))

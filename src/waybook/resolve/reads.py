@@ -12,7 +12,7 @@ from typing import Final
 
 from msgspec import msgpack, structs
 
-from waybook.resolve.facts import CONSTRUCTOR, EXTRA_BASES, Flag, Kind, as_written, last_name
+from waybook.resolve.facts import CONSTRUCTOR, EXTRA_BASES, Def, Flag, Kind, as_written, last_name
 from waybook.resolve.symbols import MODULES, Symbol, Unit
 
 ROOT_NAME: Final = "root name"
@@ -95,10 +95,16 @@ def _fingerprints(unit: Unit | None) -> dict[str, list[int]]:
         prints[package(unit.package)].append(0)
     # A symbol's print takes in those around it: whoever holds a member can reach its class unnoted.
     around = [hash((unit.interface.language, unit.package, unit.interface.package))]
+    # Type parameters are part of what declares them, or an edit to any `f<T>` would touch every other.
+    type_params: dict[int, list[bytes]] = defaultdict(list)
+    for definition in filter(_is_type_param, unit.interface.defs):
+        type_params[definition.parent].append(_encoded(definition))
     for symbol, symbol_id in zip(unit.symbols[1:], unit.ids()[1:], strict=True):
         definition = symbol.definition
-        encoded = msgpack.encode(structs.replace(definition, parent=0))
-        around.append(hash((around[definition.parent], symbol_id, encoded)))
+        own = symbol_id, _encoded(definition), *type_params.get(symbol.index, ())
+        around.append(hash((around[definition.parent], own)))
+        if _is_type_param(definition):
+            continue
         if symbol.kind is Kind.OPEN and _is_private(symbol):
             prints[unit.openings_key].append(around[-1])
         elif not symbol.flags & Flag.CONSTRUCTOR or symbol.name != last_name(definition.owner):
@@ -115,6 +121,14 @@ def _fingerprints(unit: Unit | None) -> dict[str, list[int]]:
         ):
             prints[members(symbol.parent.name)].append(around[-1])
     return prints
+
+
+def _encoded(definition: Def) -> bytes:
+    return msgpack.encode(structs.replace(definition, parent=0))
+
+
+def _is_type_param(definition: Def) -> bool:
+    return definition.kind is Kind.TYPE_PARAM and definition.parent > 0 and not definition.index_keys
 
 
 def _is_private(opening: Symbol) -> bool:

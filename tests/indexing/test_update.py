@@ -200,3 +200,15 @@ def test_a_file_s_own_star_imports_relink_no_other(project):
     book.index()
     project.write({"C0.cs": "using System.Text;\n" + files["C0.cs"]})
     assert work(book.index()) == (1, 1, 0)
+
+
+def test_a_type_parameter_relinks_only_the_users_of_what_declares_it(project):
+    generic = "class C{0}<T> {{ <U> U pick{0}(T first, U second) {{ return second; }} }}\n"
+    files = {f"C{n}.java": generic.format(n) for n in range(5)}
+    files["User.java"] = 'class User { void run(C0<String> c) { c.pick0("a", new User()).run(c); } }\n'
+    book = project.write(files).open()
+    book.index()
+    project.write({"C0.java": files["C0.java"].replace("<U>", "<U extends User>")})
+    assert work(book.index()) == (1, 2, 0)
+    project.write({"C1.java": files["C1.java"].replace("} }", "} void added() {} }")})
+    assert work(book.index()) == (1, 1, 0)

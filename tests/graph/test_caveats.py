@@ -304,7 +304,7 @@ INCOMPLETE = {
     "a namespace's member by name": (
         {"h.js": "export function add() {}\n", "m.js": "import * as all from './h.js'\nall[name]()\n"},
         "add",
-        "reflection m.js:1",
+        "reflection m.js:2",
     ),
     "an operator": ({"a.py": "class A:\n    def __len__(self): ...\n"}, "__len__", "implicit"),
     "a program's start": ({"a.go": "package main\nfunc main() {}\n"}, "a.go:main", "implicit"),

@@ -15,6 +15,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 from typing import TYPE_CHECKING, Final
 
 from tree_sitter import Node
@@ -59,6 +60,7 @@ _MAX_DEPTH: Final = 3
 _MAX_LINKS: Final = 12  # calls of a builder
 
 
+@lru_cache(maxsize=2**14)
 def names_an_address(name: str) -> bool:
     return bool(_NAME.search(name))
 
@@ -175,12 +177,17 @@ class Addresses:
         while type(expr) is Slot:
             expr = self._lowering.steps[expr.index].expr
         if type(expr) is Literal or type(expr) is Joined:
-            return has_address(expr) or bool(_NAME.search(name))
+            return has_address(expr) or names_an_address(name)
         if type(expr) is Name or type(expr) is Member or type(expr) is Param:
-            return bool(_NAME.search(last_name(expr)))
+            return names_an_address(last_name(expr))
         if type(expr) is Call and expr.args and _OF_A_BROKER.search(called(expr.callee)):
             return True
-        if type(expr) is Call and not expr.args and _NAME.search(name) and _NAME.search(called(expr.callee)):
+        if (
+            type(expr) is Call
+            and not expr.args
+            and names_an_address(name)
+            and names_an_address(called(expr.callee))
+        ):
             return type(expr.callee) is Name  # `Topic = getTopic()`
         if type(expr) is Call:
             parts = (*expr.args, expr.callee.base) if type(expr.callee) is Member else expr.args
@@ -188,7 +195,7 @@ class Addresses:
             return bool(depth) and any(map(self._may_be_one, expr.values, expr.names))
         else:
             parts = expr.options if type(expr) is Either else expr.operands if type(expr) is Op else ()
-        is_wanted = depth < _MAX_DEPTH and (depth or type(expr) is Either or _NAME.search(name))
+        is_wanted = depth < _MAX_DEPTH and (depth or type(expr) is Either or names_an_address(name))
         return bool(is_wanted) and any(self._may_be_one(part, "", depth + 1) for part in parts)
 
     def define(self) -> None:

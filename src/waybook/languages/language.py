@@ -147,6 +147,7 @@ class Reflection(Struct, frozen=True, kw_only=True):
     methods: str = ""  # calls one by a computed name, in its own file or a base's
     functions: str = ""  # the same, in its own file
     in_module: str = ""  # the same, in a file that imports its `MODULE`
+    module_alias: str = ""  # where a file names its `MODULE` itself: the group is that name
     # In a function's source, for where a chain breaks. A group `name` is the variable that is called.
     calls_by_name: str = NEVER  # calls, or looks up in order to call, by a computed name
     calls_value: str = NEVER  # calls a function that is held as a value, in a way that looks like a method

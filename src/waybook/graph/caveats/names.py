@@ -269,13 +269,15 @@ class NameSearch:
 
     def through_its_module(self, entity: Entity, module: str) -> Iterator[Caveat]:
         """As in `getattr(commands, name)`, in a file that imports `commands`."""
-        graph = self._graph
-        pattern = language_named(entity.language).reflection.in_module.replace("MODULE", re.escape(module))
+        graph, reflection = self._graph, language_named(entity.language).reflection
+        alias = reflection.module_alias.replace("MODULE", re.escape(module))
         imports = (
             link for link in graph.incoming(self._reader.key(entity.file_path)) if link.relation == "imports"
         )
-        for path in sorted(graph.path_of(link.file) for link in imports) if pattern else ():
-            if line := self._reflects(path, pattern):
+        for path in sorted(graph.path_of(link.file) for link in imports) if reflection.in_module else ():
+            names = re.findall(alias, self.text(path)) if alias else [module]
+            patterns = (reflection.in_module.replace("MODULE", re.escape(name)) for name in names)
+            if line := next(filter(None, (self._reflects(path, each) for each in patterns)), 0):
                 yield Caveat("reflection", f"{entity.name} may be called by a computed name", path, line)
 
     def _of_family(self, paths: list[str], entity: Entity) -> list[str]:

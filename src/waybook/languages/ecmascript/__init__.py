@@ -75,7 +75,8 @@ JAVASCRIPT: Final = Language(
         calls_value=r"(?:(?<![\w.])(?:this\.)?(?P<name>[\w$]+)|\])\.(?:call|apply)\(",
         methods=r"\w\[(?![\"'\d])[^\n;]{1,80}?\]\s*(?:\?\.)?\(",
         functions=r"\b(?:window|globalThis)\[",
-        in_module=r"import \* as (\w+) from [^\n]*MODULE(?=(?s:.*?)(?:\b\1\[|(?:values|entries)\(\1\)))",
+        module_alias=r"import \* as (\w+) from [^\n]*MODULE",
+        in_module=r"MODULE(?:(?<!\wMODULE)\[|\)(?:(?<=values\(MODULE\))|(?<=entries\(MODULE\))))",
         in_templates=_tag,
     ),
     meaning=Meaning(

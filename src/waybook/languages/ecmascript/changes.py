@@ -13,6 +13,9 @@ _UPDATED: Final = re.compile(
     rb"(?<![\w$\x80-\xff])([\w$\x80-\xff]++)\s*+(?:(?:[-+*/%&|^]|\*\*|<<|>>>?)=|\+\+|--)"
     rb"|(?:\+\+|--)(?:[\w$#]++\.#?){0,8}+([\w$\x80-\xff]++)"
 )
+_OPERATOR: Final = re.compile(
+    rb"[-+*/%&|^<>](?:=|(?<=\+)\+|(?<=-)-)"
+)  # far quicker to find than a name before one
 _ASSIGNED_MEMBER: Final = re.compile(
     rb"""[."']#?([\w$\x80-\xff]++)(?:["']\])?\s*+(?:\?\?|\|\||&&)?=(?![=>])"""
 )
@@ -33,9 +36,13 @@ class Changes:
     @cached_property
     def updated(self) -> set[str]:
         """The variables and members in a `+=` or a `++`, which keep their type and so are not followed."""
-        return {
-            (first or second).decode(errors="replace") for first, second in _UPDATED.findall(self._source)
-        }
+        source, done, names = self._source, 0, set()
+        for operator in _OPERATOR.finditer(source):
+            if operator.end() > done:
+                start = max(source.rfind(b"\n", done, operator.start()), done)
+                done = source.find(b"\n", operator.end()) % (len(source) + 1)
+                names |= {first or second for first, second in _UPDATED.findall(source, start, done)}
+        return {name.decode(errors="replace") for name in names}
 
     @cached_property
     def _assignments(self) -> Counter[str]:

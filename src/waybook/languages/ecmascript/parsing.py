@@ -14,27 +14,30 @@ _TOP_LEVEL_DEFINITION: Final = re.compile(
     rb"^(?:export|import|function|async function|class|abstract class|const|interface|type|enum) ",
     re.MULTILINE,
 )
-# Group 1 of each is of no account to the graph.
+# Group 1 of each is of no account to the graph. A pattern that starts with a word is found ten times as fast.
 _IGNORABLE: Final = (
-    rb"(?<=[<,\s])(in out|in|out) (?=[A-Z_]\w*+(?: extends\b| =|,|>))",  # <in T, out U>
-    rb"\bexport ++(type) *+\*",
-    rb"\bimport ++(defer(?= ++\*)|source(?= ++[\w$]++ ++from\b))",
-    rb"""\bfrom *+["'][^"'\n]*+["'] *+((?:with|assert) *+\{[^{}]*+\})""",
-    rb"\b(?:static|override|abstract|private|protected|public) ++(accessor) ++(?=[\w$#])",
-    rb"\babstract ++(override) ++(?=[\w$#])",
+    rb"(in(?<=[<,\s]in)(?: out)?) (?=[A-Z_]\w*+(?: extends\b| =|,|>))",  # <in T, out U>
+    rb"(out)(?<=[<,\s]out) (?=[A-Z_]\w*+(?: extends\b| =|,|>))",
+    rb"export(?<!\wexport) ++(type) *+\*",
+    rb"import(?<!\wimport) ++(defer(?= ++\*)|source(?= ++[\w$]++ ++from\b))",
+    rb"""from(?<!\wfrom) *+["'][^"'\n]*+["'] *+((?:with|assert) *+\{[^{}]*+\})""",
+    rb"abstract(?<!\wabstract) ++(override) ++(?=[\w$#])",
 )
+_ACCESSOR: Final = rb"\b(?:static|override|abstract|private|protected|public) ++(accessor) ++(?=[\w$#])"
 # Group 1 of each is a name that the grammar takes for a keyword.
 _NAMES: Final = (
     rb"(?m)^[ \t]*+(in(?:stanceof)?(?:[\d_$]|(?=\??[:(<]))|abstract(?=\??:))",  # a member, after no semicolon
     rb"[\[,.]\s*+(any|boolean|never|number|object|string|symbol|unknown)\??:",  # [symbol: string]
-    rb"\b(unique|using|abstract)(?=\.\w| *+[=<)\]])",
+    *(rb"(%b)(?<!\w%b)(?=\.\w| *+[=<)\]])" % (word, word) for word in (b"unique", b"using", b"abstract")),
 )
-_FOR_USING: Final = re.compile(rb"(?<=for \()using(?= [\w$])")
+_FOR_USING: Final = re.compile(rb"using(?<=for \(using)(?= [\w$])")
 # `typeof import("./m")` and `import("./m").Type` become a name, which `Types.type_path` knows by its text.
 _IMPORT_TYPE: Final = re.compile(
-    rb"""(?:(?<=typeof )|(?=import\([^()]*+\)\.[A-Z]))import(\(\s*+["'][^()]*+\))"""
+    rb"""import(?:(?<=typeof import)|(?=\([^()]*+\)\.[A-Z]))(\(\s*+["'][^()]*+\))"""
 )
-_GENERIC_SIGNATURE: Final = re.compile(rb"[ \t]++<(?:\s*+$|(?:const )?[A-Z]\w*+(?: extends\b| =|,|>\())")
+_GENERIC_SIGNATURE: Final = re.compile(
+    rb"\n[ \t]++<(?:[ \t\r]*+(?=\n|\Z)|(?:const )?[A-Z]\w*+(?: extends\b| =|,|>\())"
+)
 _ENDS_A_TYPE: Final = re.compile(rb"""[\w>)\]}"']""")
 
 
@@ -43,7 +46,7 @@ def syntax(jsx: bool) -> Syntax:
 
 
 def _masked(source: bytes, jsx: bool) -> bytes:
-    code = hidden(source, _IGNORABLE)
+    code = hidden(source, (*_IGNORABLE, _ACCESSOR) if b"accessor" in source else _IGNORABLE)
     for pattern in _NAMES:
         for found in re.finditer(pattern, source):
             code[found.start(1)] = ord("_")
@@ -56,14 +59,22 @@ def _masked(source: bytes, jsx: bool) -> bytes:
 
 def _with_signatures_apart(source: bytes) -> bytes:
     """With no semicolon before it, `<T>(value: T): T` is read as part of the type on the line above."""
-    lines, last = source.split(b"\n"), b""
-    for number, line in enumerate(lines):
-        if _ENDS_A_TYPE.match(last) and _GENERIC_SIGNATURE.match(line):
-            lines[number] = b";" + line[1:]
-        code = line.partition(b" //")[0].strip()
+    text = bytearray(source)
+    for found in _GENERIC_SIGNATURE.finditer(source):
+        if _ENDS_A_TYPE.match(_code_before(source, found.start())[-1:]):
+            text[found.start() + 1] = ord(";")
+    return bytes(text)
+
+
+def _code_before(source: bytes, end: int) -> bytes:
+    """The last line up to `end` that is more than a comment."""
+    while end > 0:
+        start = source.rfind(b"\n", 0, end)
+        code = source[start + 1 : end].partition(b" //")[0].strip()
         if code and not code.startswith((b"//", b"/*", b"*")):
-            last = code[-1:]
-    return b"\n".join(lines)
+            return code
+        end = start
+    return b""
 
 
 def _without_ampersands_in_text(source: bytes) -> bytes:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 from typing import Final
 
 from waybook.resolve.facts import Namespace, as_written, key
@@ -35,6 +36,7 @@ def embeds(type_name: str) -> str:
     return f"<embeds {as_written(type_name)}>"
 
 
+@cache
 def likely_package_name(path: str) -> str:
     """What convention calls the package at an import path."""
     last = _MAJOR_VERSION.sub("", path).rpartition("/")[2]

@@ -32,6 +32,7 @@ class Corpus:
     oracle: Callable[[Path], str]
 
 
+FIGURES = ["Calls", "Precision", "Recall", "Dispatch", "Precision of `EXTRACTED`"]
 CORPORA = {
     "werkzeug": Corpus(
         "Python",
@@ -137,11 +138,14 @@ def measure(name: str, args: argparse.Namespace) -> list[str]:
     if args.renew or not path.exists():
         truth.save(corpus.oracle(root), path)
     known = Truth(path, has_accessors=corpus.language in ("Python", "TypeScript"))
+    title = f"{name} {corpus.source.version.partition('-')[0]} ({corpus.language})"
+    return [title, corpus.compiler, *figures(root, known, args.show)]
+
+
+def figures(root: Path, known: Truth, shown: int) -> list[str]:
     found, extracted = found_pairs(root, known)
-    show_faults(found, known, args.show)
+    show_faults(found, known, shown)
     return [
-        f"{name} {corpus.source.version.partition('-')[0]} ({corpus.language})",
-        corpus.compiler,
         f"{len(known.calls):,}",
         precision(found, known),
         report.share(len(found & known.calls), len(known.calls)),
@@ -163,8 +167,7 @@ def main() -> None:
     parser.add_argument("--renew", action="store_true", help="make the truth again, even if it is there")
     parser.add_argument("--show", type=int, default=0, metavar="N", help="list N faults of each kind")
     args = parser.parse_args()
-    header = ["Corpus", "Truth from", "Calls", "Precision", "Recall", "Dispatch", "Precision of `EXTRACTED`"]
-    report.print_table(header, args.names, lambda name: measure(name, args))
+    report.print_table(["Corpus", "Truth from", *FIGURES], args.names, lambda name: measure(name, args))
 
 
 if __name__ == "__main__":

@@ -61,6 +61,61 @@ def rustc(root: Path) -> str:
     return run(sys.executable, ORACLES / "rust", root, env={**os.environ, "PATH": path})
 
 
+def kotlinc(root: Path) -> str:
+    """Sources under a `commonMain` are the shared ones of a multiplatform project."""
+    home = Path(run("kotlin", "-e", 'print(System.getProperty("kotlin.home"))'))
+    sources = sorted(
+        str(path.relative_to(root)) for path in root.rglob("*") if path.suffix in (".kt", ".java")
+    )
+    common = ",".join(path for path in sources if "commonMain" in path)
+    flags = ["-Xmulti-platform", f"-Xcommon-sources={common}"] if common else []
+    libraries = os.pathsep.join(
+        map(str, [*home.glob("lib/kotlinx-coroutines*"), *home.glob("lib/annotations*")])
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        plugin, out = Path(folder, "plugin"), Path(folder, "truth.json")
+        run(
+            "kotlinc", ORACLES / "Oracle.kt", "-nowarn", "-cp", home / "lib/kotlin-compiler.jar", "-d", plugin
+        )
+        (plugin / "META-INF/services").mkdir()
+        (
+            plugin / "META-INF/services/org.jetbrains.kotlin.compiler.plugin.CompilerPluginRegistrar"
+        ).write_text("Oracle")
+        flags += [
+            f"-Xplugin={plugin}",
+            "-language-version=2.0",
+            "-nowarn",
+            "-cp",
+            libraries,
+            "-d",
+            f"{folder}/classes",
+        ]
+        run(
+            "kotlinc",
+            *sources,
+            *flags,
+            cwd=root,
+            env={**os.environ, "ORACLE_OUT": str(out), "JAVA_OPTS": "-Xmx4g"},
+        )
+        return out.read_text(encoding="utf-8")
+
+
+def scalac(root: Path) -> str:
+    require_debian("scala=2.11.12*")
+    sources = sorted(
+        str(path.relative_to(root)) for path in root.rglob("*") if path.suffix in (".scala", ".java")
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        run("scalac", "-nobootcp", "-usejavacp", "-d", folder, ORACLES / "Oracle.scala")
+        jars = os.pathsep.join(["/usr/share/scala-2.11/lib/*", folder])
+        return run("java", "-Xss64m", "-cp", jars, "Oracle", *sources, cwd=root)
+
+
+def dart_analyzer(root: Path) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        return run(sys.executable, ORACLES / "dart.py", shutil.copytree(root, Path(folder, "corpus")))
+
+
 def _npm_install(folder: Path, *packages: str) -> Path:
     run("npm", "install", "--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund", *packages)
     return folder / "node_modules"

@@ -135,6 +135,7 @@ class Unwritten(Struct, frozen=True, kw_only=True):
     other_bases: str = ""  # in a class: its group names what acts as a base and is none, such as a metaclass
     in_object: str = ""  # on the first line of a function that is a member of an object literal
     sets_prototype: str = ""  # in a file that gives a prototype a base
+    marks_implicit: str = NEVER  # starts the signature of what the compiler passes or applies by its type
     has_implicit_interfaces: bool = False
     impl_block: str = ""  # opens a block of methods, with the groups `indent` and `annotations`
     reopens_classes: bool = False

@@ -53,7 +53,9 @@ CALL: Final = Role.CALL
 TOUCH: Final = Role.TOUCH
 USE: Final = Role.USE
 
-COMMENTS: Final = frozenset({"comment", "line_comment", "block_comment"})
+COMMENTS: Final = frozenset(
+    {"comment", "line_comment", "block_comment", "multiline_comment", "documentation_comment"}
+)
 MAX_SIGNATURE: Final = 240
 MAX_DESCRIPTION: Final = 240
 MAX_SAMPLED_ITEMS: Final = 6  # of a list literal, to find its element type
@@ -209,10 +211,10 @@ class Lowering:
             text = text.replace(",\n)", ")").replace("\n)", ")")
         return shorten(text, MAX_SIGNATURE).rstrip(" :;{")
 
-    def comment_above(self, node: Node) -> str:
-        """The comments that end on the line before `node`."""
+    def comment_above(self, node: Node, row: int | None = None) -> str:
+        """The comments that end on the line before `node`, or before the `row` where it really starts."""
         parts: list[str] = []
-        row, previous = node.start_point[0], node.prev_sibling
+        row, previous = node.start_point[0] if row is None else row, node.prev_sibling
         while previous is not None and previous.type in COMMENTS and previous.end_point[0] >= row - 1:
             start = previous.start_byte
             if self.source[self.source.rfind(b"\n", 0, start) + 1 : start].strip():

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from waybook.resolve import facts
-from waybook.resolve.calls import Calls, Outcome
+from waybook.resolve.calls import Calls, Choice, Outcome
 from waybook.resolve.classes import Classes
 from waybook.resolve.definitions import Definitions
 from waybook.resolve.dispatch import Dispatch
@@ -166,6 +166,8 @@ class Evaluator:
             receiver = self.receiver(scope) if is_own else self.classes.generic_instance(cls)
             if symbols[0].kind in (FUNCTION, VARIABLE) or symbols[0].parent is not cls:
                 return self.members.written(receiver, expr.name, scope, types, seen)
+        if symbols[0].kind is FUNCTION and self.members.has_getters:
+            return self.members.got(self.value_of(symbols, seen), expr.name, scope, seen)
         return self.value_of(symbols, seen)
 
     def member(self, expr: Member, scope: Symbol, types: bool = False, seen: Seen = None) -> Value:
@@ -330,6 +332,8 @@ class Evaluator:
         callee, args = self.overloads.callee(expr, self.arguments(expr, scope), scope)
         callee = self._callee(callee, expr, args, scope)
         result = self.calls.apply(callee, args, scope, outcome)
+        if args.getter is not None:
+            outcome.choices.append(Choice(args.getter, args.getter.symbols, Arguments()))
         if self.typed and (name := self.external_callee(callee)) in self.typed:
             result = self.typed[name].result(name, expr, scope) or from_external(f"{name}()")
         elif type(result) is Atom:

@@ -45,6 +45,7 @@ _ON_CLASS = Flag.STATIC | Flag.CLASS_BOUND
 
 class Members:
     explicit_receiver: ClassVar[bool] = False  # a method taken from its class wants the receiver first
+    has_getters: ClassVar[bool] = False  # a function may run where its name is only read; see `got`
 
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
@@ -53,6 +54,10 @@ class Members:
     def written(self, base: Value, name: str, scope: Symbol, types: bool, seen: Seen) -> Value:
         """`base.name`, as the source writes it in `scope`: the place for unwrapping and for fallbacks."""
         return self.of(base, name, scope, types, seen)
+
+    def got(self, value: Value, name: str, scope: Symbol, seen: Seen) -> Value:
+        """What reading `name` gives, where that means the functions in `value`."""
+        return value
 
     def of_function(self, function: Function, name: str) -> Value:
         """`function.name`, where the source does not give the function that member."""

@@ -41,6 +41,7 @@ class Arguments(NamedTuple):
     spread: bool = False
     temporaries: int = 0
     scope: Symbol | None = None  # where the call is written, if it is
+    getter: Function | None = None  # what runs first, to give the value that is called
 
     def positions(self, params: Sequence[Parameter]) -> Iterator[int | None]:
         """For each argument, the position of the parameter that takes it."""

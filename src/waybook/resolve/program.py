@@ -46,6 +46,7 @@ class Program:
         self.memo = Memo()
         self.units: dict[str, Unit] = {}
         self.preludes: dict[FileRules, Unit] = {}
+        self._libraries: dict[Callable[[], Interface], Unit] = {}
         self._read_text = read_text
         self._paths = set(paths)
         self._folders = reads.folders_of(self._paths)
@@ -78,6 +79,13 @@ class Program:
         self.units[path] = unit = Unit(path, interface, rules)
         self._declare(unit)
         self._announce(path, announcements(interface))
+
+    def library(self, rules: FileRules, load: Callable[[], Interface]) -> Unit:
+        """A further prelude, for one of the languages that share `rules`. It is loaded when asked for."""
+        if load not in self._libraries:
+            self._libraries[load] = Unit("", load(), rules, external=True)
+            self._declare(self._libraries[load])
+        return self._libraries[load]
 
     def _announce(self, path: str, announced: Iterable[str]) -> None:
         for key, _, name in (each.partition("\t") for each in announced):

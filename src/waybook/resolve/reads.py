@@ -134,8 +134,10 @@ def _is_type_param(definition: Def) -> bool:
 def _is_private(opening: Symbol) -> bool:
     """Whether it goes in a table that no other file adds to."""
     unit, parent = opening.unit, opening.parent
-    if parent is None or parent.kind not in MODULES or opening.definition.owner is not None:
+    if parent is None or opening.definition.owner is not None:
         return False
+    if parent.kind not in MODULES:
+        return bool(opening.flags & Flag.FILE_LOCAL)
     if unit.package is None:
         return not unit.shares_namespaces
     return bool(opening.flags & Flag.FILE_LOCAL)

@@ -26,7 +26,6 @@ Found = tuple[Symbols, Symbol | None]  # and the enclosing class, if they are it
 
 NOTHING: Final[Found] = ((), None)
 GLOBAL_SCOPE: Final = Import("")
-_HOLDERS: Final = CLASSES - {Kind.OBJECT}
 VALUES_ONLY: Final = frozenset({Kind.FUNCTION, Kind.MACRO, Kind.VARIABLE, Kind.OBJECT})
 _TYPES_ONLY: Final = MODULES | {Kind.INTERFACE, Kind.ENUM}
 
@@ -41,6 +40,7 @@ class Scopes(ABC):
     implicit_receiver: ClassVar[bool] = False  # a bare name can be a member of the enclosing class
     extends_values: ClassVar[bool] = False  # the `owner` of a member written outside may be a variable
     separate_types: ClassVar[bool] = False  # a value never hides a type or a module, nor they a value
+    holders: ClassVar[frozenset[Kind]] = CLASSES - {Kind.OBJECT}  # beside modules, what can be imported from
 
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
@@ -193,7 +193,9 @@ class Scopes(ABC):
     def _through_wildcard(self, module: Symbol, name: str, viewer: Unit, types: bool, hidden: int) -> Symbols:
         self.memo.note(name)
         if module.kind not in MODULES:
-            found = self.evaluator.classes.inherited(module, name, types) if module.kind in _HOLDERS else ()
+            found = (
+                self.evaluator.classes.inherited(module, name, types) if module.kind in self.holders else ()
+            )
             return tuple(symbol for symbol in found if not symbol.flags & hidden)
         is_hidden = any(symbol.flags & hidden for symbol in module.members.get(name, ()))
         if is_hidden and not self.separate_types:  # else a hidden module may share a function's name
@@ -264,7 +266,7 @@ class Scopes(ABC):
                 found: Symbols = ()
                 if base.kind in MODULES:
                     found = self.exported(base, expr.name, scope.unit, types)
-                elif base.kind in _HOLDERS:
+                elif base.kind in self.holders:
                     found = self.evaluator.classes.inherited(base, expr.name, types)
                 if found:
                     return found

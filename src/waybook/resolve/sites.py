@@ -17,9 +17,10 @@ from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import CONSTRUCTOR, Call, Expr, Flag, Kind, Member, Name, Role
 from waybook.resolve.mentions import mentioned
 from waybook.resolve.overloads import Arguments
-from waybook.resolve.symbols import CALLABLES, MODULES, VARIABLE, Symbol, Unit
+from waybook.resolve.symbols import CALLABLES, CLASSES, FUNCTION, MODULES, VARIABLE, Symbol, Unit
 from waybook.resolve.values import (
     FROM_EXTERNAL,
+    NULL,
     Atom,
     ClassOf,
     Function,
@@ -232,6 +233,8 @@ class Sites:
             callee.name in self._evaluator.watched or callee.name in self._evaluator.typed
         ):
             return  # a framework knows it
+        if type(callee) is Signature and callee.receiver is NULL:
+            return  # it runs nothing, like `+` on numbers or a further list of arguments
         name = facts.last_name(call.callee)
         defined = bool(self._evaluator.program.functions(self._unit.rules, name))
         if seen and (is_from_external(callee) or callee is None):
@@ -309,13 +312,15 @@ class Sites:
                     self._edge(option.symbol, "calls", Score.CALLBACK, "callback")
         if not types:
             self._found.accesses += accesses.found(self._evaluator, "reads", expr, seen, value, self._scope)
+        has_getters = self._evaluator.members.has_getters
         for symbol in seen:
             if symbol.kind is VARIABLE and not types:
                 continue
             if symbol.kind in MODULES or (passed and symbol.kind in CALLABLES and type(value) is Function):
                 continue
             for target in self._evaluator.definitions.reached(symbol, self._unit):
-                if target.flags & Flag.PROPERTY and not types:
+                is_run = has_getters and target.kind is FUNCTION and type(value) is not Function
+                if (is_run or target.flags & Flag.PROPERTY) and not types:
                     self._link_getter(expr, target)
                 else:
                     self._edge(target, "references", score)
@@ -341,18 +346,27 @@ class Sites:
         if type(expr) is Member:
             receiver = concrete(self._evaluator.evaluate(expr.base, self._scope))
         elif self._evaluator.scopes.implicit_receiver:
-            receiver = concrete(self._evaluator.receiver(self._scope))
+            receiver = self._object_with(getter)
         if self._evaluator.scopes.implicit_receiver and (
-            getter.flags & Flag.STATIC or type(receiver) is SuperOf
+            getter.flags & Flag.STATIC or type(receiver) is SuperOf or not getter.is_member
         ):
             self._edge(getter, "calls", Score.SURE, "direct")
         elif type(receiver) is Instance:
             score = Score.INFERRED if receiver.inferred else Score.SURE
             self._edge(getter, "calls", score, "direct", receiver.cls)
-        elif type(receiver) is Union or type(receiver) is Shape:
+        elif type(receiver) in (Union, Shape) or self._evaluator.members.has_getters:
             self._edge(getter, "calls", Score.INFERRED, "direct")
         else:
             self._edge(getter, "references", Score.SURE)
+
+    def _object_with(self, member: Symbol) -> Value:
+        """That of the nearest class around which has it."""
+        scopes, classes = self._evaluator.scopes, self._evaluator.classes
+        owner = scopes.owner(member)
+        for cls in (scopes.whole(each) for each in scopes.enclosing(self._scope) if each.kind in CLASSES):
+            if owner is not None and classes.distance(cls, owner) is not None:
+                return Instance(cls)
+        return concrete(self._evaluator.receiver(self._scope))
 
     def _link_callback(self, function: Function) -> None:
         reached = self._evaluator.definitions.reached

@@ -78,6 +78,8 @@ class Frameworks:
                 yield from self.decorators(link.target, name)
         if entity.type in FUNCTIONS and not self.is_private(entity):
             yield from self._found_by_others(entity)
+        if re.match(unwritten.marks_implicit, entity.signature):
+            yield Caveat("implicit", f"{name} is implicit, so the compiler may use it wherever its type fits")
         if entity.type in CLASSES:
             yield from self._of_classes(key, name, own_decorators=False)
         elif entity.type in FUNCTIONS:

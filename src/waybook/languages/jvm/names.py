@@ -4,12 +4,20 @@ from __future__ import annotations
 
 from typing import Final
 
-from waybook.resolve.facts import Builtin, Def, Expr, Flag, Kind, Namespace, Op, Parameter, key
+from waybook.languages.typed.names import ABSTRACT, FINAL, FIRST_FREE_FLAG, is_method, method, named_type
+from waybook.resolve.facts import Builtin, Def, Expr, Flag, Kind, Namespace, Op, Parameter
 
-ABSTRACT: Final = Flag.OWN
-FINAL: Final = Flag.OWN << 1
-NATIVE: Final = Flag.OWN << 2
+__all__ = ["ABSTRACT", "FINAL", "is_method", "method", "named_type"]
 
+NATIVE: Final = FIRST_FREE_FLAG
+IMPLICIT: Final = FIRST_FREE_FLAG << 1
+MIXED_IN: Final = FIRST_FREE_FLAG << 2  # a trait, which goes before the class that it is written after
+CASE: Final = FIRST_FREE_FLAG << 3
+HAS_IMPLICIT_LIST: Final = FIRST_FREE_FLAG << 4
+
+COMPANION_IS: Final = "companion is "
+CONVERSIONS: Final = "implicit conversions"  # the index key of all of them
+JAVA: Final = "java"
 OBJECT: Final = Builtin("Object")
 
 # Members of the prelude that no source can name.
@@ -29,20 +37,19 @@ BOXES: Final = {
 }
 PRIMITIVES: Final = (*BOXES, "void")
 
-_METHOD_MARK: Final = key("", Namespace.METHOD)
+
+def companion_key(name: str) -> str:
+    """The index key of a class whose companion object has that name."""
+    return COMPANION_IS + name
 
 
-def method(name: str) -> str:
-    """Methods have a namespace of their own: a field or a class can have the same name."""
-    return name + _METHOD_MARK
+def package_object_key(package: str) -> str:
+    return f"package object {package}"
 
 
-def is_method(name: str) -> bool:
-    return name.endswith(_METHOD_MARK)
-
-
-def named_type(name: Expr, *args: Expr | None) -> Op:
-    return Op("type", (name, *args))
+def facade_key(package: str, name: str) -> str:
+    """The index key of a Kotlin file that chooses, with `@file:JvmName`, what Java calls it."""
+    return f"file class {package}.{name}"
 
 
 def array_of(element: Expr | None, dimensions: int) -> Expr | None:

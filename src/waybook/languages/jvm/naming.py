@@ -54,6 +54,8 @@ def _joined(owner: str, name: str) -> str:
 def _of_symbol(symbol: Symbol) -> str:
     """Empty for the prelude's stand-ins."""
     name, parent = symbol.name, symbol.parent
+    if (language := symbol.unit.interface.language) != names.JAVA:
+        return f"{language}.{symbol.qualified_name()}" if language and parent else ""
     if parent is not None and parent.parent is not None:
         return _joined(_of_symbol(parent), name)
     if name in jdk.PACKAGES:

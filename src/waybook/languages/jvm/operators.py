@@ -5,7 +5,9 @@ from __future__ import annotations
 from typing import Final
 
 from waybook.languages.jvm import lambdas, names
+from waybook.languages.jvm.scala import operators as scala
 from waybook.languages.jvm.subtyping import Types, outer_class
+from waybook.languages.typed import operators as typed
 from waybook.resolve import reads
 from waybook.resolve.evaluator import Evaluator, Operator
 from waybook.resolve.facts import Kind, Op, last_name
@@ -22,6 +24,7 @@ from waybook.resolve.values import (
     concrete,
     external,
     in_arrays,
+    substitute,
     union,
     weaken,
 )
@@ -37,15 +40,23 @@ def _all(evaluator: Evaluator, op: Op, scope: Symbol) -> list[Value]:
 
 def _type(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     """A value of a named type. The further operands are its type arguments, None for `?`."""
-    named = evaluator.named(op.operands[0], scope, types=True)
+    seen: list[Symbol] = []
+    named = evaluator.named(op.operands[0], scope, True, seen)
+    if seen and seen[0].kind is Kind.TYPE_ALIAS and type(named) is ClassOf:
+        params = (each.key for each in evaluator.classes.type_params(seen[0]) if type(each) is Var)
+        args = [
+            *(evaluator.evaluate(each, scope) for each in op.operands[1:]),
+            *[None] * len(seen[0].members),
+        ]
+        return substitute(named.instance, dict(zip(params, args, strict=False)))
     if type(named) is Union:
         return union([_applied(evaluator, option, op, scope) for option in named.options])
     return _applied(evaluator, named, op, scope)
 
 
 def _applied(evaluator: Evaluator, named: Value, op: Op, scope: Symbol) -> Value:
-    if named is None:
-        return None
+    if named is None or (type(named) is Instance and named.cls.kind is Kind.OBJECT):
+        return named
     written = op.operands[1:]
     args = [evaluator.evaluate(arg, scope) for arg in written]
     if type(named) is not ClassOf:
@@ -127,6 +138,12 @@ def _item(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
         return None
     if view := types.view(known, types.builtin("Iterable")):
         return view.args[0] if view.args else None
+    if view := types.view(known, types.builtin("Map")):  # Kotlin loops over these, and over an iterator
+        return Instance(view.cls.members["Entry"][0], view.args)
+    if view := types.view(known, types.builtin("Iterator")):
+        return view.args[0] if view.args else None
+    if types.view(known, types.builtin("CharSequence")):
+        return types.builtin("char")
     # An external container of one type nearly always gives that type.
     return weaken(known.args[1]) if known.cls.name == names.OPAQUE and len(known.args) == 2 else None
 
@@ -150,7 +167,14 @@ def _component(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     return evaluator.members.of(record, fields[position], scope) if position < len(fields) else None
 
 
+def _wanted(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
+    is_java = scope.unit.interface.language == names.JAVA
+    return (lambdas.wanted if is_java else typed.OPERATORS["wanted"])(evaluator, op, scope)
+
+
 OPERATORS: Final[dict[str, Operator]] = {
+    **typed.OPERATORS,
+    **scala.OPERATORS,
     "type": _type,
     "diamond": _type,
     "array": _array,
@@ -166,7 +190,7 @@ OPERATORS: Final[dict[str, Operator]] = {
     "component": _component,
     "promoted": lambda evaluator, op, scope: Types(evaluator, scope).promoted(_all(evaluator, op, scope)),
     "common": lambda evaluator, op, scope: Types(evaluator, scope).common(_all(evaluator, op, scope)),
-    "wanted": lambdas.wanted,
+    "wanted": _wanted,
     "signature": lambdas.signature,
     "referred": lambdas.referred,
     "reference": lambdas.reference,

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from typing import Final, NamedTuple
 
 from waybook.languages.jvm import names, signatures
-from waybook.languages.jvm.subtyping import Fit, Types, is_free, primitive
+from waybook.languages.jvm.subtyping import Types, is_free, primitive
+from waybook.languages.typed.fitting import Fit
 from waybook.resolve.facts import Flag, Kind, Passing
 from waybook.resolve.symbols import Symbol
 from waybook.resolve.values import (

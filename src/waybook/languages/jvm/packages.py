@@ -26,6 +26,9 @@ _JDK: Final = (
 )
 
 
+COMPANION: Final = "Companion"
+
+
 def find(program: Program, importer: Unit, spec: str) -> Symbol | None:
     """The package or the class of that name."""
     if package := _package(program, importer, spec):
@@ -34,7 +37,19 @@ def find(program: Program, importer: Unit, spec: str) -> Symbol | None:
     outer = find(program, importer, home) if home else None
     program.memo.note(name)
     classes = [symbol for symbol in outer.members.get(name, ()) if symbol.kind in CLASSES] if outer else []
-    return builds.closest(program, classes, importer) if classes else None
+    if classes:
+        return builds.closest(program, classes, importer)
+    # Kotlin's `Cart.Companion` is the class itself, and `CartKt` has the functions of `Cart.kt`.
+    return outer if outer and (name == COMPANION or is_facade(program, outer, name)) else None
+
+
+def is_facade(program: Program, package: Symbol, name: str) -> bool:
+    """Whether it is the class that Java sees a Kotlin file's top level as."""
+    if not package.unit.path.endswith("/"):
+        return False
+    if name.endswith("Kt"):
+        return any(program.files_named(f"{each}.kt") for each in {name[:-2], name[:1].lower() + name[1:-2]})
+    return bool(program.indexed(package.unit.rules, names.facade_key(package.unit.path[:-1], name)))
 
 
 def _package(program: Program, importer: Unit, name: str) -> Symbol | None:
@@ -50,8 +65,15 @@ def _package(program: Program, importer: Unit, name: str) -> Symbol | None:
 def undeclared(evaluator: Evaluator, name: str, viewer: Unit) -> Symbol:
     """A name that is in no scope starts a package's name, or comes from outside the repository."""
     program = evaluator.program
+    own = program.package(viewer.rules, viewer.package or "") if name[:1].isupper() else None
+    if own is not None and is_facade(program, own, name):
+        return own
     if not names.is_method(name) and (name.islower() or program.package(viewer.rules, name)):
         return program.folder_module(name, viewer.rules)
+    return outside(evaluator, name)
+
+
+def outside(evaluator: Evaluator, name: str) -> Symbol:
     return evaluator.memo.get(_outside, evaluator, name) or _outside(evaluator, name)
 
 
@@ -80,14 +102,16 @@ def member(evaluator: Evaluator, module: Symbol, name: str, scope: Symbol, types
     # An import that the class or the prelude does not have keeps the name that it is written with.
     is_import = scope.kind is Kind.ALIAS
     imported = external_names.as_imported(evaluator, scope.definition.value, scope) if is_import else ""
+    path = module.unit.path.removesuffix("/")
+    package = _package(evaluator.program, scope.unit, path) if module.unit.path.endswith("/") else None
+    if package and (symbols := evaluator.scopes.exported(package, name, scope.unit, types)):
+        return evaluator.value_of(symbols, seen)
     if names.is_method(name):
         return from_external(imported)  # or no package after all, but a field of an external base class
     if not module.unit.path.endswith("/"):
         return external(imported)
-    path = module.unit.path.removesuffix("/")
-    package = _package(evaluator.program, scope.unit, path)
-    if package and (symbols := evaluator.scopes.exported(package, name, scope.unit, types)):
-        return evaluator.value_of(symbols, seen)
+    if package and is_facade(evaluator.program, package, name):
+        return Module(package)
     if name[:1].islower() or evaluator.program.package(scope.unit.rules, f"{path}.{name}"):
         return Module(evaluator.program.folder_module(f"{path}.{name}", scope.unit.rules))
     return external(f"{path}.{name}")

@@ -3,22 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from importlib import import_module
 from importlib.resources import files
 from typing import Final
 
 from msgspec.structs import replace
 
-from waybook.languages.jvm import builds, dispatch, inference, names, naming, overloads, packages, signatures
+from waybook.languages.jvm import (
+    builds,
+    dispatch,
+    generated,
+    inference,
+    names,
+    naming,
+    overloads,
+    packages,
+    signatures,
+)
 from waybook.languages.jvm.java.declarations import lower
 from waybook.languages.jvm.operators import OPERATORS
 from waybook.languages.jvm.subtyping import Types, identity, outer_class
+from waybook.languages.typed.lookup import Lookup, TypedMembers
 from waybook.resolve.classes import Classes
 from waybook.resolve.dispatch import Dispatch, Targets
+from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import (
     CONSTRUCTOR,
     WILDCARD,
     Call,
     Def,
+    Expr,
     Flag,
     Interface,
     Kind,
@@ -29,12 +43,12 @@ from waybook.resolve.facts import (
     Visibility,
 )
 from waybook.resolve.library import Library
-from waybook.resolve.members import Members, Seen
+from waybook.resolve.members import Seen
 from waybook.resolve.overloads import Arguments, Overloads
 from waybook.resolve.rules import Rules
-from waybook.resolve.scopes import Found
-from waybook.resolve.shared_scopes import PackageScopes
-from waybook.resolve.symbols import Symbol, Unit
+from waybook.resolve.scopes import Found, Symbols
+from waybook.resolve.shared_scopes import PackageScopes, own_or_nearest
+from waybook.resolve.symbols import CLASSES, Symbol, Unit
 from waybook.resolve.values import (
     FROM_EXTERNAL,
     Atom,
@@ -68,6 +82,7 @@ def _prelude() -> Interface:
 
 class JvmScopes(PackageScopes):
     implicit_receiver = True
+    holders = CLASSES
 
     @staticmethod
     def package_of(path: str, interface: Interface) -> str:
@@ -82,6 +97,30 @@ class JvmScopes(PackageScopes):
     def undeclared(self, name: str, viewer: Unit) -> Sequence[Symbol]:
         return (packages.undeclared(self.evaluator, name, viewer),)
 
+    def search(self, name: str, start: Symbol, types: bool) -> Found:
+        lookup = _lookup_in(self.evaluator, start)
+        return lookup.search(name, start, types) if lookup else super().search(name, start, types)
+
+    def denote(self, expr: Expr | None, scope: Symbol, types: bool) -> Symbols:
+        if type(expr) is Op and expr.name == "imported" and (lookup := _lookup_in(self.evaluator, scope)):
+            return tuple(lookup.imported_by(scope.unit.symbols[expr.key or 0]))
+        return super().denote(expr, scope, types)
+
+    def among_namesakes(self, symbols: Sequence[Symbol], viewer: Unit) -> Sequence[Symbol]:
+        """A package's functions overload each other, and a class has its companion's name."""
+        if any(each.kind in (Kind.FUNCTION, Kind.OBJECT) for each in symbols):
+            by_kind = (
+                [each for each in symbols if each.kind is kind] for kind in {s.kind: 0 for s in symbols}
+            )
+            nearest = (
+                some if some[0].kind is Kind.FUNCTION else own_or_nearest(some, viewer) for some in by_kind
+            )
+            return [each for some in nearest for each in some]
+        return own_or_nearest(symbols, viewer)
+
+    def _as_values(self, found: list[Symbol]) -> list[Symbol]:
+        return [each for each in found if each.kind is not Kind.CLASS and each.kind is not Kind.INTERFACE]
+
     def _beyond_scopes(self, name: str, chain: list[Symbol], types: bool) -> Found:
         """The prelude has the JDK's `Path` at its top level, which must not hide JAX-RS's."""
         opened = packages.opened(self.evaluator, name, chain[0].unit)
@@ -92,13 +131,15 @@ class JvmClasses(Classes):
     inherits_constructors = False
 
     def linearise(self, lineages: Sequence[Sequence[Instance]]) -> list[Instance]:
-        """Classes, then each interface before those that it extends, and `Object` last."""
+        """Classes, then each interface before those that it extends, and `Object` last. Of Scala's traits,
+        the one that is written last comes first."""
         ancestors: dict[Hashable, Instance] = {}
-        for lineage in lineages:
+        mixes_in = any(each[0].cls.flags & names.MIXED_IN for each in lineages)
+        for lineage in reversed(lineages) if mixes_in else lineages:
             for ancestor in lineage:
                 key = identity(ancestor)
                 ancestors[key] = ancestors.pop(key, ancestor)
-        return sorted(ancestors.values(), key=_precedence)
+        return sorted(ancestors.values(), key=lambda each: _precedence(each)[: 1 if mixes_in else 2])
 
     def is_inherited(self, member: Symbol) -> bool:
         return not _is_private(member)
@@ -109,8 +150,20 @@ class JvmClasses(Classes):
         return self.type_params(outer) if outer else ()
 
 
-class JvmMembers(Members):
-    def written(self, base: Value, name: str, scope: Symbol, types: bool, seen: Seen) -> Value:
+class JvmMembers(TypedMembers):
+    def __init__(self, evaluator: Evaluator) -> None:
+        super().__init__(evaluator)
+        self._lookups: dict[str, Lookup | None] = {names.JAVA: None, "": None}
+
+    def lookup_in(self, scope: Symbol) -> Lookup | None:
+        language = scope.unit.interface.language
+        if language not in self._lookups:
+            self._lookups[language] = import_module(f"{__package__}.{language}.lookup").LOOKUP(
+                self.evaluator, self
+            )
+        return self._lookups[language]
+
+    def declared(self, base: Value, name: str, scope: Symbol, types: bool, seen: Seen) -> Value:
         evaluator = self.evaluator
         if type(base) is Module:
             return packages.member(evaluator, base.symbol, name, scope, types, seen)
@@ -122,6 +175,8 @@ class JvmMembers(Members):
                 return evaluator.value_of(evaluator.scopes.expand(nested, types), seen)
         base = _receiver(Types(evaluator, scope), base, name)
         found = self.of(base, name, scope, types, seen)
+        if type(found) is Atom and (compiled := generated.member(evaluator, base, name, scope, seen)):
+            return compiled
         if type(found) is Function and len(found.symbols) > 1:
             return replace(found, symbols=_accessible(found.symbols, scope))
         if (
@@ -142,6 +197,8 @@ class JvmOverloads(Overloads):
     by_signature = True
 
     def callee(self, call: Call, args: Arguments, scope: Symbol) -> tuple[Value, Arguments]:
+        if lookup := _lookup_in(self.evaluator, scope):
+            return lookup.callee(call, args, scope)
         found, args = super().callee(call, args, scope)
         if type(found) is Atom and type(call.callee) is Name and "." not in found.name:
             found = naming.inherited(self.evaluator, call.callee.name, found, scope)
@@ -150,6 +207,8 @@ class JvmOverloads(Overloads):
     def more(self, name: str, args: Sequence[Value], scope: Symbol) -> Sequence[Symbol]:
         """Each `import static A.*` adds its methods, and each imported class its inherited ones."""
         imports = scope.unit.root.own
+        if _lookup_in(self.evaluator, scope):
+            return ()
         if name in imports:
             paths = [getattr(alias.definition.value, "base", None) for alias in imports[name]]
         else:
@@ -159,10 +218,18 @@ class JvmOverloads(Overloads):
         return [method for method in methods if method.flags & Flag.STATIC and not _is_private(method)]
 
     def choose(self, function: Function, args: Arguments, bindings: Bindings) -> Sequence[Symbol]:
+        if lookup := self._lookup_for(function.symbols[0], args):
+            return lookup.choose(function, args, bindings)
         return overloads.choose(Types(self.evaluator, function.symbols[0]), function, args.values, bindings)
 
     def bind(self, function: Symbol, args: Arguments, known: Bindings) -> Bindings:
+        if lookup := self._lookup_for(function, args):
+            return lookup.fitting.bind(function, args, known)
         return inference.bind(Types(self.evaluator, function), function, args, known)
+
+    def _lookup_for(self, callee: Symbol, args: Arguments) -> Lookup | None:
+        """Java's rules hold only between Java and Java."""
+        return _lookup_in(self.evaluator, args.scope or callee) or _lookup_in(self.evaluator, callee)
 
     def same_signature(self, first: Symbol, second: Symbol) -> bool:
         evaluator = self.evaluator
@@ -185,6 +252,12 @@ class JvmDispatch(Dispatch):
 
     def is_hook(self, method: Symbol) -> bool:
         return method.name not in signatures.OBJECT_METHODS
+
+
+def _lookup_in(evaluator: Evaluator, scope: Symbol) -> Lookup | None:
+    members = evaluator.members
+    assert type(members) is JvmMembers
+    return members.lookup_in(scope)
 
 
 def _is_private(member: Symbol) -> bool:

@@ -85,6 +85,8 @@ def _abstract_methods(evaluator: Evaluator, cls: Symbol) -> Sequence[Symbol]:
 def functional(evaluator: Evaluator, value: Value) -> Signature | None:
     """What a lambda must look like to be of this type."""
     instance = concrete(value)
+    if type(instance) is Signature:  # a function type of Kotlin's or Scala's
+        return instance
     if type(instance) is not Instance or instance.dimensions or instance.cls.kind is not Kind.INTERFACE:
         return None
     methods = abstract_methods(evaluator, instance.cls)

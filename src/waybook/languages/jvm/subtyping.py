@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from enum import IntEnum
 from typing import Final
 
 from msgspec.structs import replace
 
 from waybook.languages.jvm import names
+from waybook.languages.typed.fitting import Fit
 from waybook.resolve.evaluator import Evaluator
 from waybook.resolve.facts import Flag, Kind
 from waybook.resolve.symbols import Symbol
@@ -22,13 +22,6 @@ _WIDER: Final = {name: _NUMERIC[n + 1 :] for n, name in enumerate(_NUMERIC)} | {
     "short": _NUMERIC[3:],
 }
 _ABOVE_ARRAYS: Final = frozenset({"Object", "Cloneable", "Serializable"})
-
-
-class Fit(IntEnum):
-    NO = 0
-    UNLIKELY = 1  # only if the prelude has left out a base
-    MAYBE = 2  # a type, or some of its ancestry, is unknown
-    YES = 3
 
 
 def free(variable: Var) -> Var:

@@ -68,10 +68,12 @@ class Syntax(NamedTuple):
     mask: Callable[[bytes], bytes] | None = None
     definition: re.Pattern[bytes] | None = None
 
-    def parse(self, source: bytes) -> Parsed:
-        text, root = source, tree(self.grammar, source)
-        if root.has_error and self.mask and (text := self.mask(source)) != source:
-            root = tree(self.grammar, text)
+    def parse(self, source: bytes, text: bytes | None = None) -> Parsed:
+        """`text` is `source` without what the grammar must never see."""
+        text = source if text is None else text
+        root = tree(self.grammar, text)
+        if root.has_error and self.mask and (masked := self.mask(text)) != text:
+            text, root = masked, tree(self.grammar, masked)
         return self.repaired(source, text, root)
 
     def repaired(self, source: bytes, text: bytes, root: Node) -> Parsed:

@@ -33,7 +33,7 @@ class Truth(module: IrModuleFragment) {
 
     init {
         module.files.forEach(::list)
-        numbers.keys.forEach(::read)
+        numbers.keys.forEach { read(it) }
     }
 
     private fun list(container: IrDeclarationContainer) {
@@ -52,7 +52,15 @@ class Truth(module: IrModuleFragment) {
     private fun written(function: IrSimpleFunction): List<IrSimpleFunction> =
         if (function.isFakeOverride) listOfNotNull(function.resolveFakeOverrideMaybeAbstract()) else listOf(function)
 
-    private fun read(caller: IrFunction) = caller.acceptVoid(object : IrVisitorVoid() {
+    private fun read(caller: IrFunction, code: IrElement = caller): Unit = code.acceptVoid(object : IrVisitorVoid() {
+        // A tool may give the calls in a property's first value to that property, or to the constructor.
+        override fun visitInstanceInitializerCall(expression: IrInstanceInitializerCall) {
+            for (each in expression.classSymbol.owner.declarations) {
+                if (each is IrAnonymousInitializer) each.acceptVoid(this)
+                ((each as? IrProperty)?.backingField ?: each as? IrField)?.let { read(caller, it) }
+            }
+        }
+
         override fun visitElement(element: IrElement) = element.acceptChildrenVoid(this)
 
         override fun visitFunctionReference(expression: IrFunctionReference) {
@@ -63,7 +71,7 @@ class Truth(module: IrModuleFragment) {
         override fun visitCall(expression: IrCall) {
             val callee = expression.symbol.owner
             // Getters, and the calls behind operators and loops, are not written as calls.
-            val isWritten = callee.correspondingPropertySymbol == null && expression.origin == null
+            val isWritten = code === caller && callee.correspondingPropertySymbol == null && expression.origin == null
             written(callee).forEach { note(if (isWritten) "calls" else "tolerated", caller, it) }
             callee.allOverridden().forEach { note("tolerated", caller, it) }
             val type = expression.dispatchReceiver?.type

@@ -33,13 +33,19 @@ object Oracle {
     val numbers = methods.keys.zipWithIndex.toMap
     val pairs = Seq("calls", "dispatch", "tolerated").map(_ -> mutable.Set[String]()).toMap
 
+    // `items.map(show)` has become `items.map(x => show(x))`.
+    val passed = methods.values.toList.flatMap(_.rhs.filter(_ => true)).collect {
+      case Function(params, Apply(function, args)) if params.nonEmpty && !args.exists(_.pos.isOpaqueRange) &&
+        args.map(_.symbol) == params.map(_.symbol) => treeInfo.dissectApplied(function).core
+    }.toSet
+
     for ((caller, method) <- methods; tree <- method.rhs :: method.vparamss.flatten; use <- tree) use match {
       case named: RefTree if named.symbol != null && named.symbol.isMethod =>
         val callee = named.symbol
         def note(kind: String)(target: Symbol) = numbers.get(target).foreach(n => pairs(kind) += s"[${numbers(caller)},$n]")
         // The compiler adds implicit arguments and conversions, and the calls behind `for` and patterns.
         val name = callee.decodedName.toString
-        val isWritten = named.pos.isOpaqueRange && !callee.isImplicit &&
+        val isWritten = named.pos.isOpaqueRange && !callee.isImplicit && !passed(named) &&
           (name == "apply" || new String(named.pos.source.content, named.pos.point, 1 max name.length min
             named.pos.source.length - named.pos.point) == name)
         note(if (isWritten) "calls" else "tolerated")(callee)

@@ -12,6 +12,7 @@ import re
 import subprocess
 import sys
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -64,6 +65,13 @@ def describe_packages(root: Path) -> None:
     )
 
 
+class Class:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.bases: dict[str, list[Place]] = defaultdict(list)  # by their keyword
+        self.members: dict[str, tuple[int, bool]] = {}  # each one's number, and whether it has a body
+
+
 class Truth:
     def __init__(self, root: Path) -> None:
         self.root, self.server = root, Server()
@@ -77,23 +85,34 @@ class Truth:
         self.numbers: dict[Place, int] = {}
         self.ranges: dict[str, list[tuple[int, int, int, str]]] = defaultdict(list)
         self.pairs: dict[str, set[tuple[int, int | str]]] = defaultdict(set)
-        self.hierarchies: dict[Place, list[Json]] = {}
+        self.classes: dict[Place, Class] = {}
+        self.homes: dict[Place, Class] = {}
 
     def read(self) -> Json:
         self.server.ask("analysis.setAnalysisRoots", included=[str(self.root)], excluded=[])
         self.server.ask("analysis.setSubscriptions", subscriptions={"OUTLINE": self.files})
         for file, found in sorted(self.server.wait_for("analysis.outline", self.files).items()):
-            self._list(file, found["outline"], "")
-        for file in self.files:
-            self._read_calls(file)
+            self._list(file, found["outline"], Class(""))
+        ask = self.server.ask
+        targets = {
+            file: ask("analysis.getNavigation", file=file, offset=0, length=len(self.texts[file]))
+            for file in self.files
+        }
+        for step in (self._read_bases, self._read_calls):
+            for file, found in targets.items():
+                step(file, found)
         kinds = ("calls", "dispatch", "tolerated", "unjudged")
         return {"functions": self.functions, **{kind: sorted(self.pairs[kind]) for kind in kinds}}
 
-    def _list(self, file: str, outline: Json, owner: str) -> None:
+    def _list(self, file: str, outline: Json, cls: Class) -> None:
         for child in outline.get("children", ()):
             element, text = child["element"], self.texts[file]
+            place, owner = (file, element.get("location", {}).get("offset", 0)), cls.name
+            if element["kind"] in ("CLASS", "CLASS_TYPE_ALIAS", "MIXIN", "ENUM"):
+                self.classes[place] = Class(element["name"])
+            self.homes[place] = cls
             if element["kind"] not in FUNCTIONS:
-                self._list(file, child, element["name"])
+                self._list(file, child, self.classes.get(place, Class("")))
                 continue
             start, end = child["offset"], child["offset"] + child["length"]
             start += len(re.match(r"(?:\s*///.*\n)*\s*", text[start:end])[0])
@@ -101,20 +120,21 @@ class Truth:
                 str(Path(file).relative_to(self.root)),
                 *(text.count("\n", 0, at) + 1 for at in (start, end)),
             ]
-            name = element["name"].rpartition(".")[2].rstrip("=") + "=" * (element["kind"] == "SETTER")
-            self.numbers[file, element["location"]["offset"]] = len(self.functions)
+            name = element["name"].rpartition(".")[2]
+            name = name.rstrip("=") + "=" if element["kind"] == "SETTER" else name
+            self.numbers[place] = len(self.functions)
+            cls.members[name] = len(self.functions), not element["flags"] & 1
             self.ranges[file].append((start, end, len(self.functions), owner))
             is_constructor = element["kind"] == "CONSTRUCTOR"
             self.functions.append(
                 {"name": name, "qual": f"{owner}.{name}", "ctor": is_constructor, "spans": [span]}
             )
 
-    def _read_calls(self, file: str) -> None:
+    def _read_calls(self, file: str, found: Json) -> None:
         text = self.texts[file]
-        found = self.server.ask("analysis.getNavigation", file=file, offset=0, length=len(text))
         regions = {each["offset"]: each for each in found.get("regions", ())}
         for start, end, caller, owner in self.ranges[file]:
-            for word in re.compile(r"[\w$]+|[-+*/%~|&^<>=\[]+").finditer(text, start, end):
+            for word in re.compile(r"\w[\w$]*|[-+*/%~|&^<>=\[]+").finditer(text, start, end):
                 region = regions.get(word.start())
                 if region is None:
                     self.pairs["unjudged"].add((caller, "[]" if word[0] == "[" else word[0]))
@@ -125,16 +145,15 @@ class Truth:
                 if place != (file, word.start()) and target["kind"] in (*FUNCTIONS, "FIELD"):
                     is_call = target["kind"] in ("FUNCTION", "METHOD") and word[0].isidentifier()
                     is_written = is_call and bool(IS_CALLED.match(text, word.end()))
-                    self._note(
-                        caller,
-                        place,
-                        is_written,
-                        self._receiver(file, word.start(), owner) if is_written else "",
-                    )
+                    receiver = self._receiver(file, word.start(), owner) if is_written else ""
+                    for name in {word[0], f"{word[0]}="} if word[0] != "[" else {"[]", "[]="}:
+                        self._note(caller, place, name, is_written and name == word[0], receiver)
 
     def _receiver(self, file: str, offset: int, owner: str) -> str:
         """The name of its static class; empty where that is not found, and `super` for that."""
-        before = re.search(r"([\w$]*)(!?\s*\??\.\.?)?\s*\Z", self.texts[file][max(0, offset - 200) : offset])
+        before = re.search(
+            r"(?<![\w$])([\w$]*)(!?\s*\??\.\.?)?\s*\Z", self.texts[file][max(0, offset - 100) : offset]
+        )
         if not before[2] or before[1] == "this":
             return owner
         if before[1] in ("", "super") or ".." in before[2]:
@@ -142,27 +161,60 @@ class Truth:
         hovers = self.server.ask("analysis.getHover", file=file, offset=offset - len(before[0])).get("hovers")
         return re.match(r"[\w$]*", hovers[0].get("staticType", ""))[0] if hovers else ""
 
-    def _note(self, caller: int, place: Place, is_written: bool, receiver: str) -> None:
+    def _note(self, caller: int, place: Place, name: str, is_written: bool, receiver: str) -> None:
         if place in self.numbers:
             self.pairs["calls" if is_written else "tolerated"].add((caller, self.numbers[place]))
-        if place not in self.hierarchies:
-            found = self.server.ask("search.getTypeHierarchy", file=place[0], offset=place[1])
-            self.hierarchies[place] = found.get("hierarchyItems") or []
-        items = self.hierarchies[place]
-        below = self._below(items, 0) if items else set()
-        named = [n for n in below if items[n]["classElement"]["name"] == receiver]
-        reached = self._below(items, named[0]) if named and place in self.numbers else set()
-        for number, item in enumerate(items):
-            location = item.get("memberElement", {}).get("location", {})
-            other = self.numbers.get((location.get("file"), location.get("offset")))
-            if other is not None and (
-                number in reached or number not in below or not (named or receiver == "super")
+        home = self.homes.get(place)
+        below = (
+            [each for each in self.classes.values() if name in self._names(each)]
+            if receiver != "super"
+            else []
+        )
+        static = next(
+            (c for c in self.classes.values() if c.name == receiver and home in self._above(c)), None
+        )
+        for cls in below:
+            if (
+                static is not None
+                and static in self._above(cls)
+                and (runs := self._runs(cls, name)) is not None
             ):
-                has_body = not item["memberElement"]["flags"] & 1
-                self.pairs["dispatch" if number in reached and has_body else "tolerated"].add((caller, other))
+                self.pairs["dispatch" if is_written else "tolerated"].add((caller, runs))
+            elif static is None and (home is None or home in self._above(cls)):
+                others = (each.members.get(name) for each in self._above(cls))
+                self.pairs["tolerated"] |= {(caller, each[0]) for each in others if each}
+        for cls in self._above(static or home) if home else ():  # the declarations that it overrides
+            self.pairs["tolerated"] |= {(caller, cls.members[name][0])} if name in cls.members else set()
 
-    def _below(self, items: list[Json], number: int) -> set[int]:
-        return {number}.union(*(self._below(items, each) for each in items[number]["subclasses"]))
+    @cache  # noqa: B019  there is one of these
+    def _above(self, cls: Class) -> frozenset[Class]:
+        bases = (
+            self.classes[place] for some in cls.bases.values() for place in some if place in self.classes
+        )
+        return frozenset({cls}).union(*map(self._above, bases))
+
+    @cache  # noqa: B019
+    def _names(self, cls: Class) -> frozenset[str]:
+        return frozenset(name for each in self._above(cls) for name in each.members)
+
+    def _runs(self, cls: Class, name: str) -> int | None:
+        if name in cls.members and cls.members[name][1]:
+            return cls.members[name][0]
+        bases = (self.classes.get(place) for place in (*reversed(cls.bases["with"]), *cls.bases["extends"]))
+        return next((found for each in bases if each and (found := self._runs(each, name)) is not None), None)
+
+    def _read_bases(self, file: str, found: Json) -> None:
+        regions = {each["offset"]: found["targets"][each["targets"][0]] for each in found.get("regions", ())}
+        for (_, offset), cls in (pair for pair in self.classes.items() if pair[0][0] == file):
+            depth, keyword = 0, ""
+            for word in re.compile(r"[\w$]+|[<>{;=]").finditer(self.texts[file], offset):
+                depth += (word[0] == "<") - (word[0] == ">")
+                if word[0] in "{;":
+                    break
+                if not depth and word[0] in ("extends", "=", "with", "implements", "on"):
+                    keyword = "extends" if word[0] == "=" else word[0]
+                elif keyword and not depth and (target := regions.get(word.start())):
+                    cls.bases[keyword].append((found["files"][target["fileIndex"]], target["offset"]))
 
 
 if __name__ == "__main__":

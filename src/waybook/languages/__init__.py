@@ -14,6 +14,7 @@ from waybook.languages.language import Language
 _PACKAGES: Final = (
     "cfamily",
     "csharp",
+    "dart",
     "documents",
     "ecmascript",
     "embedded",
@@ -29,6 +30,7 @@ _PACKAGES: Final = (
     "r",
     "ruby",
     "rust",
+    "swift",
     "templates",
 )
 LANGUAGES: Final[tuple[Language, ...]] = tuple(

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from waybook.resolve.rules import Rules
 
 NEVER: Final = "(?!)"  # the pattern that matches nothing
+_PACK: Final = "tree_sitter_language_pack"
 FILE_STEM: Final = "__file__"
 Publishes = Callable[[str], bool | None]  # from a manifest's text; None if it does not say
 
@@ -253,6 +254,14 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
 @cache
 def _has_module(name: str) -> bool:
     return find_spec(name) is not None
+
+
+def in_the_pack(name: str) -> Grammar:
+    return Grammar(_PACK, "get_language", (name,))
+
+
+def needs_the_pack(title: str) -> Extra:
+    return Extra(name="languages", module=_PACK, title=title)
 
 
 def by_patterns(published: str = "", private: str = NEVER) -> Publishes:

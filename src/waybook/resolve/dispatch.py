@@ -48,6 +48,10 @@ class Dispatch:
     def can_be_overridden(self, method: Symbol) -> bool:
         return not method.flags & Flag.CONSTRUCTOR
 
+    def has_code(self, method: Symbol, cls: Symbol) -> bool:
+        """An interface that declares a method again gives a call nothing to run."""
+        return cls.kind is not Kind.INTERFACE or bool(method.flags & Flag.DEFAULT)
+
     def is_hook(self, method: Symbol) -> bool:
         """Whether a framework, rather than the language itself, would call this override."""
         return True

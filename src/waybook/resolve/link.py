@@ -217,9 +217,7 @@ class _StructureLinker:
                         self._edge(function, base, "overrides", line)
 
     def _take_over(self, method: Symbol, base: Symbol, cls: Symbol) -> None:
-        # An interface that declares a method again gives a call nothing to run.
-        runs = cls.kind is not Kind.INTERFACE or method.flags & Flag.DEFAULT
-        if base.can_be_entity and cls.can_be_entity and runs:
+        if base.can_be_entity and cls.can_be_entity and self._dispatch.has_code(method, cls):
             for source in self._definitions.of(method):
                 for target in self._definitions.of(base):
                     self._linked.overriders.add((target.id, source.id, cls.id))

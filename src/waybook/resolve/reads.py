@@ -89,7 +89,7 @@ def _fingerprints(unit: Unit | None) -> dict[str, list[int]]:
     prints: dict[str, list[int]] = defaultdict(list)
     if unit is None:
         return prints
-    prints[includes(unit.path)].append(hash(tuple(unit.interface.includes)))
+    prints[includes(unit.path)].append(hash((unit.interface.package, *unit.interface.includes)))
     prints[file(unit.path)].append(hash(unit.package))  # a file that stays may be claimed, or no longer
     if unit.package is not None:
         prints[package(unit.package)].append(0)

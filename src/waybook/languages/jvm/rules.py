@@ -250,6 +250,11 @@ class JvmDispatch(Dispatch):
     def can_be_overridden(self, method: Symbol) -> bool:
         return not (method.flags & _NOT_VIRTUAL or _is_private(method))
 
+    def has_code(self, method: Symbol, cls: Symbol) -> bool:
+        if _lookup_in(self.evaluator, method):
+            return not method.flags & names.ABSTRACT
+        return super().has_code(method, cls)
+
     def is_hook(self, method: Symbol) -> bool:
         return method.name not in signatures.OBJECT_METHODS
 

@@ -60,6 +60,8 @@ def _erasure(value: Value, bindings: Bindings) -> Hashable:
         value = in_arrays(value.bound, value.dimensions)
     if type(value) is Union:
         return _erasure(value.options[0], bindings)
+    if type(value) is Signature:
+        return Signature, len(value.params) + isinstance(value.receiver, (Instance, Var))
     if type(value) is not Instance:
         return None
     return value.cls.name if value.cls.name == "Object" else identity(value), value.dimensions

@@ -6,9 +6,7 @@ from typing import Final
 
 from waybook.languages.language import (
     Branching,
-    Extra,
     Formatting,
-    Grammar,
     Language,
     Meaning,
     Modules,
@@ -17,6 +15,8 @@ from waybook.languages.language import (
     Reflection,
     Unwritten,
     by_patterns,
+    in_the_pack,
+    needs_the_pack,
 )
 from waybook.model import Entity
 
@@ -38,8 +38,8 @@ R: Final = Language(
     manifests=("DESCRIPTION", "NAMESPACE"),
     lowering=f"{__name__}.formal",
     rules=f"{__name__}.rules",
-    grammar=Grammar("tree_sitter_language_pack", "get_language", ("r",)),
-    extra=Extra(name="r", module="tree_sitter_language_pack", title="R"),
+    grammar=in_the_pack("r"),
+    extra=needs_the_pack("R"),
     constructors=("initialize",),
     formatting=Formatting(has_two_quotes=True),
     modules=Modules(

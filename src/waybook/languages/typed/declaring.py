@@ -145,11 +145,13 @@ class Declaring(TypedLowering):
         if definition.type is None and self.returns:
             definition.value = self.inline(self.any_of(self.returns, node))
 
-    def initialise(self, field: Def, node: Node | None, is_fixed: bool) -> Expr | None:
+    def initialise(self, field: Def, node: Node | None, is_fixed: bool) -> None:
         """Lower the first value of the field that is being lowered."""
-        value = self.typed(node, field.type)
+        self.keep(field, self.typed(node, field.type), node, is_fixed)
+
+    def keep(self, field: Def, value: Expr | None, node: Node | None, is_fixed: bool) -> None:
         if node is None or value is NEVER:
-            return None
+            return
         self.escape(value, node.parent or node)
         self.tables.assigned(Name(field.key), node)
         if not is_fixed:
@@ -157,7 +159,6 @@ class Declaring(TypedLowering):
             field.value = Either((field.value,)) if type(field.value) in (Name, Member) else field.value
         elif field.type is None or type(value) is not Slot or type(self.steps[value.index].expr) is not Call:
             field.value = self.inline(value, constants=True)
-        return value
 
     def annotation(self, name: Expr | None, arguments: Sequence[tuple[str, Expr | None]]) -> Call:
         """Each argument comes with its keyword, if it has one."""

@@ -102,7 +102,8 @@ class Fitting:
         return cls.unit.external and not cls.index
 
     def may_have_any_member(self, instance: Instance) -> bool:
-        return self.evaluator.classes.lineage(instance.cls).open
+        ancestors = self.evaluator.classes.lineage(instance.cls).ancestors
+        return any(each.cls.unit.external and each.cls.name != self.top for each in ancestors)
 
     def is_top(self, value: Value) -> bool:
         return type(value) is Instance and value.cls.name == self.top and not value.dimensions
@@ -260,15 +261,20 @@ class Fitting:
 
     def bind(self, symbol: Symbol, args: Arguments, known: Bindings, target: Value = None) -> Bindings:
         """`target` is the type that the context wants of the result."""
+        own = self.variables_of(symbol)
+        if symbol.flags & Flag.CONSTRUCTOR and (cls := self.evaluator.scopes.owner(symbol)):
+            own += [each for each in self.variables_of(cls) if known.get(each.key) is None]
+        return self.solve(symbol, own, args, known, target) if own else known
+
+    def variables_of(self, symbol: Symbol) -> list[Var]:
+        return [each for each in self.evaluator.classes.type_params(symbol) if type(each) is Var]
+
+    def solve(
+        self, symbol: Symbol, own: list[Var], args: Arguments, known: Bindings, target: Value
+    ) -> Bindings:
         evaluator = self.evaluator
-        own = [each for each in evaluator.classes.type_params(symbol) if type(each) is Var]
         given = {each.key: arg for each, arg in zip(own, args.type_args, strict=False)}
         cls = evaluator.scopes.owner(symbol) if symbol.flags & Flag.CONSTRUCTOR else None
-        if cls is not None:
-            params = evaluator.classes.type_params(cls)
-            own += [each for each in params if type(each) is Var and known.get(each.key) is None]
-        if not own:
-            return known
         found: Bindings = {each.key: None for each in own if each.key not in given}
         for arg, position in zip(args.values, self.positions(symbol, args) or (), strict=False):
             self.match(self.parameter(symbol, position), arg, found)
@@ -315,7 +321,6 @@ class Fitting:
 
     def holding(self, holder: Symbol, pattern: Value, value: Value) -> Instance:
         """An object of `holder`, whose type parameters make `pattern` the type of `value`."""
-        params = [each for each in self.evaluator.classes.type_params(holder) if type(each) is Var]
-        found: Bindings = {each.key: None for each in params}
+        found: Bindings = {each.key: None for each in self.variables_of(holder)}
         self.match(pattern, value, found)
         return Instance(holder, tuple(found.values()))

@@ -122,6 +122,9 @@ class Lookup:
     def undeclared(self, key: str, unit: Unit) -> Found:
         return NOTHING
 
+    def in_module(self, module: Symbol, name: str, scope: Symbol, types: bool, seen: Seen) -> Value:
+        return self.members.of(Module(module), name, scope, types, seen)
+
     def standard_class(self, name: str) -> Symbol:
         return self.program.preludes[self.evaluator.rules].root.members[name][0]
 
@@ -512,7 +515,7 @@ class Lookup:
         if is_unknown(base) and not self.is_only_an_extension(key):
             return
         for holder, taken in holders:
-            if fit := fitting.fit(base, taken):
+            if (fit := fitting.fit(base, taken)) >= Fit.MAYBE:
                 found.append((fit, holder, taken))
         best = max((fit for fit, _, _ in found), default=Fit.NO)
         found = [each for each in found if each[0] == best]

@@ -309,6 +309,10 @@ class TypedLowering(Lowering):
             self.note_added(call, arguments[-1].node)
         return self.emit(CALL, call, site)
 
+    def arguments_of(self, result: Slot) -> tuple[Expr | None, ...]:
+        call = self.steps[result.index].expr
+        return call.args if type(call) is Call else ()
+
     def label_for(self, callee: str, before: Sequence[Expr | None]) -> str:
         return labels.registered(callee, before)
 
@@ -364,6 +368,11 @@ class TypedLowering(Lowering):
         """Make an entity of `node`, if it is a lambda."""
         if node is not None:
             self._labels[node.id] = label
+
+    def hand_on_label(self, node: Node, inner: Node | None) -> None:
+        """To what an argument's own node is around."""
+        if self._labels and node.id in self._labels:
+            self.label(inner, self._labels.pop(node.id))
 
     @contextmanager
     def closure(self, node: Node, target: Expr | None) -> Iterator[Closure]:

@@ -45,5 +45,3 @@ def named_type(name: Expr, *args: Expr | None) -> Op:
 def standard(name: str, *args: Expr | None) -> Op:
     """A value of a class of the language's own prelude, whatever that name means in the file."""
     return Op("standard", (Member(None, name), *args))
-
-

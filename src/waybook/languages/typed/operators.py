@@ -22,6 +22,7 @@ from waybook.resolve.values import (
     Value,
     Var,
     concrete,
+    external,
     options,
     substitute,
     union,
@@ -101,7 +102,7 @@ def _position(lookup: Lookup, op: Op, scope: Symbol) -> Value:
     value, position = concrete(lookup.evaluator.evaluate(op.operands[0], scope)), op.key or 0
     if type(value) is Shape:
         return value.values[position] if position < len(value.values) else None
-    if type(value) is not Instance:
+    if type(value) is not Instance or lookup.fitting.is_undescribed(value.cls):
         return None
     fields = lookup.evaluator.classes.fields(value.cls)
     if value.cls.unit.external and not fields:  # a map's entry, or a list
@@ -159,6 +160,7 @@ OPERATORS: Final[dict[str, Operator]] = {
     "one of": with_lookup(lambda lookup, op, scope: union(_operands(lookup, op, scope))),
     "common": with_lookup(lambda lookup, op, scope: lookup.fitting.common(_operands(lookup, op, scope))),
     "standard": with_lookup(_standard),
+    "outside": lambda evaluator, op, scope: external(scope.name),
     "declared": _first,
     names.LOCAL: _first,
     "this": lambda evaluator, op, scope: concrete(_first(evaluator, op, scope)),

@@ -19,6 +19,7 @@ from waybook.resolve.symbols import CLASSES, Symbol, Unit
 from waybook.resolve.values import ClassOf, Function, Instance, Module, SuperOf, Value, concrete, weaken
 
 _ARITHMETIC: Final = frozenset("plus minus times div rem unaryMinus unaryPlus".split())
+_PROPERTIES: Final = frozenset({"name", "ordinal", "size", "length", "values"})  # the JDK has them as methods
 _STANDARD: Final = (
     "kotlin",
     "androidx.compose.runtime",
@@ -92,6 +93,10 @@ class KotlinLookup(JvmLookup):
         key = names.method(
             name if name.startswith("is") and name[2:3].isupper() else f"get{name[:1].upper()}{name[1:]}"
         )
+        if name in _PROPERTIES and any(
+            h.cls.unit.external for h, _ in self.evaluator.classes.holders(cls, names.method(name))
+        ):
+            key = names.method(name)
         for _, symbols in self.evaluator.classes.holders(cls, key):
             if symbols[0].unit.interface.language == names.JAVA and any(
                 not s.definition.params for s in symbols

@@ -188,7 +188,9 @@ class _File(Expressions):
             parents = node.child_by_field_name("extend")
             own = self._constructor(node, is_case=has_token(node, "case") or enum is not None)
             with self.inside(own, self.locals):
-                definition.bases = self._parents(operands(parents), names.named_type(Name(enum.key)) if enum else None)
+                definition.bases = self._parents(
+                    operands(parents), names.named_type(Name(enum.key)) if enum else None
+                )
             self._template(body)
 
     on_object_definition = on_trait_definition = on_enum_definition = on_class_definition
@@ -340,6 +342,8 @@ class _File(Expressions):
 
     def on_function_definition(self, node: Node) -> None:
         name, body = self.name_of(node.child_by_field_name("name")), node.child_by_field_name("body")
+        if node.child_by_field_name("return_type") and not has_token(node, "="):
+            body = None  # the braces refine its type
         holder = self.defs[self.owner]
         flags = names.ABSTRACT if body is None else Flag.DEFAULT * (holder.kind is Kind.INTERFACE)
         definition = Def(Kind.FUNCTION, name, self.owner, flags, namespace=Namespace.METHOD)

@@ -121,7 +121,11 @@ class Expressions(Types):
     def _apply(self, function: Node | None, listed: Node | None, node: Node) -> Expr | None:
         target, type_args = self.target_of(node), None
         is_generic = function is not None and function.type == "generic_function"
-        if is_generic and function and not (listed and self.field_text(function, "function").endswith(_TYPE_OPERATORS)):
+        if (
+            is_generic
+            and function
+            and not (listed and self.field_text(function, "function").endswith(_TYPE_OPERATORS))
+        ):
             type_args = function.child_by_field_name("type_arguments")
             function = function.child_by_field_name("function")
         if function is None:
@@ -138,7 +142,7 @@ class Expressions(Types):
                 if is_constructor
                 else self._callee(name, function)
             )
-        elif function.type == "field_expression":
+        elif function.type == "field_expression" and self.text(site) != "this":
             callee = self.callee_on(self.visit_field(function, "value"), self.name_of(site))
         else:
             callee, site = self.visit(function), listed or function

@@ -297,7 +297,6 @@ class ScalaLookup(JvmLookup):
     def calling(
         self, value: Value, args: Arguments, scope: Symbol, if_unknown: Fit = Fit.MAYBE
     ) -> Iterator[Candidate]:
-        """An object's `apply`, or else its class's constructor."""
         known = concrete(value)
         if (item := self.element_of(known)) is not None:
             yield Candidate(Signature((), item), args, Fit.YES)
@@ -309,10 +308,18 @@ class ScalaLookup(JvmLookup):
             yield Candidate(known, args, Fit.UNLIKELY)
         else:
             yield from super().calling(value, args, scope, if_unknown)
-        if type(known) is Instance and known.cls.kind is Kind.OBJECT and known.cls.parent:
-            for cls in known.cls.parent.members.get(known.cls.name, ()):
-                if cls.kind is Kind.CLASS and cls.unit is known.cls.unit:
-                    yield next(super().calling(ClassOf(Instance(cls)), args, scope))
+
+    def own(
+        self, base: Value, name: str, args: Arguments, scope: Symbol, is_bare: bool = False
+    ) -> Iterator[Candidate]:
+        yield from super().own(base, name, args, scope, is_bare)
+        cls = class_of(base)
+        if name == "unapply":
+            yield from super().own(base, "unapplySeq", args, scope)
+        elif name == "apply" and cls is not None and cls.kind is Kind.OBJECT and cls.parent:
+            for other in cls.parent.members.get(cls.name, ()):  # the compiler's own `apply` builds its class
+                if other.kind is Kind.CLASS and other.unit is cls.unit:
+                    yield next(super().calling(ClassOf(Instance(other)), args, scope))
 
     def added_to(self, base: Value, key: str, args: Arguments, scope: Symbol) -> Iterator[Candidate]:
         """Implicit scope is not worked out: what is in the repository and takes the receiver counts, if the
@@ -365,7 +372,10 @@ class ScalaLookup(JvmLookup):
         evaluator = self.evaluator
         if not self.program.functions(evaluator.rules, key):
             return None
-        companions = {generated.companion_of(evaluator, each.cls) for each in self.types.ancestors(known)}
+        parts = (each for each in (known, *known.args) if type(each) is Instance)
+        companions = {
+            generated.companion_of(evaluator, a.cls) for each in parts for a in self.types.ancestors(each)
+        }
         for conversion in self.memo.get(self._conversions_with, key) or ():
             if self.fitting.fit(known, self.fitting.parameter(conversion, 0)) is Fit.YES and (
                 conversion.parent in companions or self._is_in_scope(conversion, scope)

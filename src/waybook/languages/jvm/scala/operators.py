@@ -9,7 +9,7 @@ from waybook.languages.typed.lookup import Lookup, class_of
 from waybook.languages.typed.operators import OPERATORS as TYPED
 from waybook.languages.typed.operators import with_lookup
 from waybook.resolve.evaluator import Evaluator, Operator
-from waybook.resolve.facts import Kind, Op, last_name
+from waybook.resolve.facts import Kind, Op
 from waybook.resolve.symbols import Symbol
 from waybook.resolve.values import Instance, Shape, Signature, Union, Value, concrete, in_arrays, options
 
@@ -52,8 +52,7 @@ def _extracted(lookup: Lookup, op: Op, scope: Symbol) -> Value:
     if type(subject) is not Instance:
         return None
     if not subject.cls.flags & names.CASE:  # `Seq(first, second)`
-        view = lookup.fitting.view(subject, Instance(lookup.standard_class("Seq")))
-        return view.args[0] if view and view.args else None
+        return subject.args[0] if subject.cls.unit.external and len(subject.args) == 1 else None
     fields = lookup.evaluator.classes.fields(subject.cls)
     return lookup.members.of(subject, fields[op.key or 0], scope) if (op.key or 0) < len(fields) else None
 

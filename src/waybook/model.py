@@ -176,6 +176,8 @@ class Edge(Struct, kw_only=True, omit_defaults=True, rename={"from_": "from"}):
     to_repo: str = ""
 
 
+# How a language is read: with scopes and types, by names alone, or only where it holds or names code.
+LanguageTier = Literal["resolved", "outline", "partial"]
 Reason = Literal[
     "unresolved_calls",
     "unindexed_file",
@@ -189,6 +191,7 @@ Reason = Literal[
     "other_repository",
     "skipped_file",
     "not_checked_out",
+    "outline",
     "limit",
     "stale",
 ]

@@ -98,7 +98,7 @@ def test_what_is_skipped_is_listed_and_costs_nothing_else(project, monkeypatch):
             "video.ts": bytes(500),
             "deep.py": "x = " + "[" * 50_000 + "\n" * 99 + "]" * 50_000,
             "locked.py": CODE,
-            "Main.kt": "",
+            "Main.nim": "",
         }
     )
     (project.root / "dangling.py").symlink_to("nowhere.py")
@@ -122,7 +122,7 @@ def test_what_is_skipped_is_listed_and_costs_nothing_else(project, monkeypatch):
         "video.ts": "skipped: not source code",
     }
     assert indexed(project) == ["good.py"]
-    assert project.open().status().unsupported_files == {"Kotlin": 1}
+    assert project.open().status().unsupported_files == {"Nim": 1}
 
 
 @pytest.mark.parametrize("encoding", ["cp850", "shift_jis", "koi8-r"])
@@ -132,15 +132,22 @@ def test_a_coding_line_says_how_a_file_is_read(project, encoding):
     assert book.read_source(name).text == f"def {name}(): ..."
 
 
-def test_r_files_without_the_extra_get_one_line_of_advice(project, monkeypatch):
+def test_files_without_their_extra_get_one_line_of_advice(project, monkeypatch):
     monkeypatch.setattr(language, "_has_module", lambda name: False)
     book = project.write(
-        {"R/unread.R": "f <- function() 1", "unread.r": "", "Makefile": "", "logo.png": ""}
+        {
+            "R/unread.R": "f <- function() 1",
+            "unread.r": "",
+            "A.hs": "",
+            "A.fs": "",
+            "Makefile": "",
+            "logo.png": "",
+        }
     ).open()
     status = book.status()
-    assert (status.files, status.unsupported_files) == (0, {"R": 2})
+    assert (status.files, status.unsupported_files) == (0, {"R": 2, "F#": 1, "Haskell": 1})
     assert status.other_files == {"no suffix": 1, ".png": 1}
-    assert book.describe("status", {}, Page()).count("pip install '.[r]'") == 1
+    assert book.describe("status", {}, Page()).count("pip install '.[languages]'") == 1
 
 
 def test_long_lines_of_data_are_not_taken_for_minified_code(project):

@@ -23,7 +23,7 @@ def test_a_shebang_tells_a_script_s_language(project, interpreter):
 def test_a_script_is_followed_through_edits_and_diffs(project):
     script = "#!/usr/bin/python\nfrom lib import trim\ndef rotate():\n    trim()\n"
     book = project.commit(
-        {"rotate": script, "lib.py": "def trim(): ...\n", "run": "#!/bin/sh\nrotate\n"}
+        {"rotate": script, "lib.py": "def trim(): ...\n", "run": "#!/bin/fish\nrotate\n"}
     ).open()
     assert (book.status().files, book.code_entity("rotate").type) == (2, "function")
     project.write({"lib.py": ""})

@@ -189,11 +189,11 @@ def test_wiring_is_read_from_the_store_and_follows_edits(project, server):
 
 
 def test_source_is_read_with_no_checkout(shop, server):
-    shop.commit({"logo.png": "", "run.sh": ""}).open().index()
+    shop.commit({"logo.png": "", "run.fish": ""}).open().index()
     shutil.rmtree(shop.root)
     source = server.read_source("total")
     assert (source.text, len(source.commit)) == ("def total():\n    return 3", 40)
-    assert server.status().unsupported_files == {"shell": 1}
+    assert server.status().unsupported_files == {"fish": 1}
     with pytest.raises(waybook.Invalid, match="Ask in its checkout"):
         server.code_impact(diff="HEAD")
 

@@ -21,7 +21,7 @@ from waybook.languages import is_source, language_for, needs_claim, suffix_of
 from waybook.resolve.step_keys import StepKeys
 
 CASES = sorted((Path(__file__).parent / "cases").glob("*/*.txt"))
-MARK = re.compile(r"(?:#|//|--|@\*) => (.*?)(?: -->| --\}\}| #\}| %>| \*@)?$")
+MARK = re.compile(r"(?:[#%;!]|//|--|[@(]\*) => (.*?)(?: -->| --\}\}| #\}| %>| \*[@)])?$")
 KINDS = "dispatch|callback|handoff|guess|injection|event|framework|route|remote|serves|reads|writes"
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda path: f"{path.parent.name}/{path.stem}")
 

@@ -16,7 +16,16 @@ from pathlib import Path
 import pytest
 
 GOLDEN = Path(__file__).parent / "golden"
-LANGUAGES = "c cpp csharp go java javascript php python r ruby rust typescript".split()
+LANGUAGES = (
+    "c cpp csharp dart go java javascript kotlin php python r ruby rust scala swift typescript".split()
+)
+
+
+def files_in(language):
+    """One with no project of its own has its case `calls`."""
+    own, case = GOLDEN / f"{language}.txt", GOLDEN.parent / "cases" / language / "calls.txt"
+    _, *parts = re.split(r"(?m)^--- (.+)\n", (own if own.exists() else case).read_text(encoding="utf-8"))
+    return dict(zip(parts[::2], parts[1::2], strict=True))
 
 
 def entity_text(entity):
@@ -44,10 +53,9 @@ def graph_text(book):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_graph_is_the_golden_one(project, language):
-    if language == "r":
+    if language in ("dart", "r"):
         pytest.importorskip("tree_sitter_language_pack")
-    _, *parts = re.split(r"(?m)^--- (.+)\n", (GOLDEN / f"{language}.txt").read_text(encoding="utf-8"))
-    graph = graph_text(project.write(dict(zip(parts[::2], parts[1::2], strict=True))).open())
+    graph = graph_text(project.write(files_in(language)).open())
     golden = GOLDEN / f"{language}.graph"
     if os.environ.get("RENEW_GOLDEN"):
         golden.write_text(graph, encoding="utf-8")
@@ -55,15 +63,12 @@ def test_the_graph_is_the_golden_one(project, language):
     assert graph == golden.read_text(encoding="utf-8")
 
 
-def test_an_install_with_no_extras_reads_every_language_but_r(project, tmp_path, monkeypatch):
+def test_an_install_with_no_extras_reads_every_language_outside_the_pack(project, tmp_path, monkeypatch):
     extras = "tree_sitter_language_pack psycopg pydantic_ai onnxruntime pypdfium2 docx".split()
     (tmp_path / "sitecustomize.py").write_text(f"import sys\nsys.modules.update(dict.fromkeys({extras}))\n")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     for language in LANGUAGES:
-        _, *parts = re.split(r"(?m)^--- (.+)\n", (GOLDEN / f"{language}.txt").read_text(encoding="utf-8"))
-        project.write(
-            {f"{language}/{path}": text for path, text in zip(parts[::2], parts[1::2], strict=True)}
-        )
+        project.write({f"{language}/{path}": text for path, text in files_in(language).items()})
     project.write(
         {"r/DESCRIPTION": "Package: fast\n", "r/src/fast.c": "int twice(int n) { return 2 * n; }\n"}
     )

@@ -16,6 +16,7 @@ from waybook.model import DOCUMENT_LANGUAGES
 
 PACKAGE = Path(waybook.__file__).parent
 CODE = [each for each in LANGUAGES if not each.is_document]
+CODE = [each for each in CODE if each.name != "sql"]  # memory keeps procedures in it, under that name
 NAMES = {each.name for each in CODE if not each.claims}
 SUFFIXES = "|".join(re.escape(suffix[1:]) for each in CODE if not each.claims for suffix in each.suffixes)
 # `.py`, `{}/mod.rs` or `\.(?:java|cs)$`, but no sentence that ends in a file's name.
@@ -89,12 +90,12 @@ TOY = {
         LANGUAGES = (
             Language(
                 name="toy",
-                suffixes=(".lua",),
+                suffixes=(".nim",),
                 interpreters=("toy",),
                 lowering=f"{__name__}.lines",
                 rules=f"{__name__}.lines",
-                tests=TestNames(files=r"check_.*[.]lua"),
-                modules=Modules(files=("{}.lua",)),
+                tests=TestNames(files=r"check_.*[.]nim"),
+                modules=Modules(files=("{}.nim",)),
                 unwritten=Unwritten(names="boot"),
             ),
         )
@@ -141,8 +142,8 @@ def test_a_language_is_one_package_and_one_line(project, make_project, monkeypat
     listing.write_text(listing.read_text().replace('    "rust",\n', '    "rust",\n    "toy",\n'))
     project.write(
         {
-            "shop/cart.lua": "total\nboot total\n",
-            "check_cart.lua": "sample\nadds sample\n",
+            "shop/cart.nim": "total\nboot total\n",
+            "check_cart.nim": "sample\nadds sample\n",
             "bin/run": "#!/usr/bin/env toy\nstart\n",
         }
     )
@@ -152,11 +153,11 @@ def test_a_language_is_one_package_and_one_line(project, make_project, monkeypat
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
 
-    assert ask("status")["unsupported_files"] == {"Lua": 2}
+    assert ask("status")["unsupported_files"] == {"Nim": 2}
     monkeypatch.setenv("PYTHONPATH", str(copy.root))
     status = ask("status")
     assert (status["files_by_language"], status.get("unsupported_files", {})) == ({"toy": 3}, {})
     assert "boot" in project.run("callers", "total").stdout
     assert "boot is called by the language" in project.run("callers", "boot").stdout
-    assert ask("impact", "sample")["test_files"] == ["check_cart.lua"]
-    assert "shop/cart.lua" in project.run("explain", "shop.cart").stdout
+    assert ask("impact", "sample")["test_files"] == ["check_cart.nim"]
+    assert "shop/cart.nim" in project.run("explain", "shop.cart").stdout

@@ -23,10 +23,12 @@ from waybook.resolve.wiring import Wrapper
 # By the name of their language's family. Each module has a `FRAMEWORK`.
 _MODULES: Final = {
     "csharp": ("injection.aspnet", "razor", "dotnet.aspnet", "dotnet.entity_framework", "dotnet.mediatr"),
+    "dart": ("widgets:FLUTTER",),
     "go": ("go.chi", "go.echo", "go.gin", "go.gorilla", "go.gorm", "go.net_http"),
     "java": (
         *("jvm.jpa", "jvm.mybatis"),
-        "injection.spring",
+        *("injection.spring", "injection.dagger", "injection.koin"),
+        "jvm.ktor",
         *("jvm.jaxrs", "jvm.rest_assured", "jvm.spring_events", "jvm.spring_web", "jvm.validation"),
         "lombok",
         "views.spring",
@@ -47,6 +49,7 @@ _MODULES: Final = {
     ),
     "ruby": ("rails", "rails.records", "views.rails"),
     "rust": ("rust.actix", "rust.axum"),
+    "swift": ("widgets:SWIFT_UI",),
 }
 # What crosses to another service or language, by package and family. A module that has both sides of a
 # bridge names each one's record after a colon.

@@ -24,6 +24,7 @@ _PACKAGES: Final = (
     "jvm.kotlin",
     "jvm.mappers",
     "jvm.scala",
+    "outline",
     "php",
     "protobuf",
     "python",
@@ -109,7 +110,7 @@ def is_source(path: str) -> bool:
     language = _UNKNOWN if suffix in _CLAIMED_SUFFIXES else _BY_SUFFIX.get(suffix)
     if language is None or ((not dot or path[dot - 1] in "./") and not suffix_of(path)):
         return False
-    if language is _UNKNOWN and (
+    if (language is _UNKNOWN or language.is_outline) and (
         path.endswith(MANIFEST_SUFFIXES) or conventions.holds(path) in conventions.UNREAD
     ):
         return False  # `pom.xml` and `secrets.xml` are not offered for a claim

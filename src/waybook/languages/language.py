@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Final, Literal
 from msgspec import Struct
 
 from waybook.conventions import TestNames
-from waybook.model import Entity
+from waybook.model import Entity, LanguageTier
 
 if TYPE_CHECKING:
     from waybook.languages.embedded.excerpts import Excerpt
@@ -211,6 +211,7 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
     # A template, or markup around code. Such a file is indexed, and is also searched for names, masked and
     # fingerprinted like one that is not. So its record has no `grammar` and no `formatting`.
     is_partly_read: bool = False
+    is_outline: bool = False  # its calls are matched by name, with no types
     has_excerpt: bool = False  # its `lowering` has `excerpt(text, suffix)`, for the code that it embeds
     is_named_by_file: bool = False  # a definition named `FILE_STEM` takes the name of its file
     minified: tuple[str, ...] = ()  # the suffixes of files that may be
@@ -233,6 +234,12 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
     reflection: Reflection = Reflection()
     branching: Branching = Branching()
     publishing: Publishing = Publishing()
+
+    @property
+    def tier(self) -> LanguageTier:
+        if self.is_outline:
+            return "outline"
+        return "partial" if self.is_partly_read or self.is_document else "resolved"
 
     def lower(self, source: bytes, suffix: str) -> Facts:
         """The facts of a file in UTF-8 with LF line ends. They depend on nothing but the arguments."""

@@ -13,55 +13,35 @@ _SUFFIXES: Final = {
     "Ada": ".ada .adb .ads",
     "assembly": ".asm .s",
     "batch": ".bat .cmd",
-    "Clojure": ".clj .cljc .cljs",
     "CMake": ".cmake",
     "COBOL": ".cbl .cob",
     "CoffeeScript": ".coffee",
     "Crystal": ".cr",
     "Cython": ".pxd .pyx",
-    "Dart": ".dart",
-    "Elixir": ".ex .exs",
     "Elm": ".elm",
-    "Erlang": ".erl .hrl",
-    "F#": ".fs .fsx",
-    "Fortran": ".f .f03 .f90 .f95",
     "GDScript": ".gd",
-    "Groovy": ".gradle .groovy",
-    "Haskell": ".hs",
-    "Julia": ".jl",
+    "Gradle": ".gradle",
     "Jupyter": ".ipynb",
-    "Kotlin": ".kt .kts",
     "Lisp": ".el .lisp .rkt .scm",
-    "Lua": ".lua",
     "Nim": ".nim",
-    "Nix": ".nix",
-    "Objective-C or MATLAB": ".m .mm",
-    "OCaml": ".ml .mli",
-    "Pascal": ".pas",
-    "Perl": ".pl .pm",
-    "PowerShell": ".ps1 .psm1",
+    "MATLAB": ".m",
     "R Markdown": ".qmd .rmd",
-    "Scala": ".sc .scala",
-    "shell": ".bash .fish .sh .zsh",
-    "Solidity": ".sol",
-    "SQL": ".sql",
-    "Swift": ".swift",
+    "fish": ".fish",
     "Tcl": ".tcl",
-    "Terraform": ".tf",
     "Verilog": ".sv .v",
     "VHDL": ".vhd .vhdl",
     "Visual Basic": ".vb",
-    "Zig": ".zig",
 }
 _LANGUAGES: Final = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_OPTIONAL: Final = {suffix: each for each in LANGUAGES if each.extra for suffix in each.suffixes}
 
 
 def _title(suffix: str) -> str:
     """That of the language, if it is one that is not indexed."""
-    language = language_for(suffix)
-    if language.extra and not language.is_installed():
+    language = _OPTIONAL.get(suffix)
+    if language and language.extra and not language.is_installed():
         return language.extra.title
-    return "" if language.name else _LANGUAGES.get(suffix, "")
+    return "" if language_for(suffix).name else _LANGUAGES.get(suffix, "")
 
 
 def is_code(path: str) -> bool:
@@ -70,11 +50,13 @@ def is_code(path: str) -> bool:
 
 def advice(titles: Collection[str]) -> list[str]:
     """For those of these languages that only lack an extra."""
-    extras = dict.fromkeys(each.extra for each in LANGUAGES if each.extra and each.extra.title in titles)
+    lacking: dict[str, set[str]] = {}
+    for extra in (each.extra for each in LANGUAGES if each.extra and each.extra.title in titles):
+        lacking.setdefault(extra.name, set()).add(extra.title)
     return [
-        f"{each.title} files need the extra `{each.name}`: "
-        f"in a clone of waybook, run `pip install '.[{each.name}]'`."
-        for each in extras
+        f"{', '.join(sorted(some))} files need the extra `{name}`: "
+        f"in a clone of waybook, run `pip install '.[{name}]'`."
+        for name, some in lacking.items()
     ]
 
 

@@ -95,7 +95,9 @@ class Dispatch:
             return ()
         return evaluator.memo.get(self._defined_below, cls, name) or ()
 
-    def may_be_meant(self, call: Call, function: Symbol) -> bool:
+    has_free_methods = False  # whether a function outside any class may be called on an object
+
+    def may_be_meant(self, call: Call, function: Symbol, scope: Symbol) -> bool:
         """Whether a call that only its name leads to `function` could run it at all."""
         return True
 

@@ -131,6 +131,8 @@ def kept_by(
     keeper = function.symbols[0]
     params = keeper.definition.params
     names = ["" if position is None else params[position].name for position in args.positions(params)]
+    if len(args.keywords) == len(params) == len(names):  # a label need not be its parameter's name
+        names = [name or param.name for name, param in zip(names, params, strict=True)]
     if places.BLOCK in args.keywords[-1:]:
         names[-1] = places.BLOCK
     for value, parameter in zip(args.values, names, strict=True):

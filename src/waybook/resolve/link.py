@@ -26,6 +26,8 @@ def link(evaluator: Evaluator, unit: Unit, body: Body) -> Linked:
     watched = StepLinker(evaluator, unit, linked).link(body.steps)
     if evaluator.extensions:
         _extend(evaluator, unit, body, watched, linked)
+    if evaluator.scopes.surest < Score.SURE:
+        linked.limit_scores(evaluator.scopes.surest)
     linked.reads = evaluator.memo.take_reads()
     return linked
 

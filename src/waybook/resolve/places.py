@@ -37,7 +37,16 @@ INVOKED: Final = "invoked"  # an operator: its operand, if that is a function. S
 _MAX_STEPS: Final = 24
 _INDEXES: Final = frozenset({"index", "subscript", "called subscript", "item"})
 _ITEMS: Final = frozenset(
-    {"element", "parameter", "range", "iterated", "values", "block parameter", "spread parameter"}
+    {
+        "element",
+        "generated",
+        "parameter",
+        "range",
+        "iterated",
+        "values",
+        "block parameter",
+        "spread parameter",
+    }
 )
 # The operators that leave a value where it was taken from, each with the operand that it is.
 _SAME: Final = {

@@ -56,3 +56,11 @@ class Linked:
             self.edges[key] = score, [*sites, *known[1]]
         elif not score <= Score.GUESS < known[0]:
             known[1].extend(sites)
+
+    def limit_scores(self, most: float) -> None:
+        """What a file contains is sure in any language."""
+        for key, (score, sites) in self.edges.items():
+            self.edges[key] = score if key[2] == "contains" else min(score, most), sites
+        accesses, self.accesses = self.accesses, defaultdict(list)
+        for (source, target, relation, score), sites in accesses.items():
+            self.accesses[source, target, relation, min(score, most)] += sites

@@ -14,6 +14,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, ClassVar, Final
 
+from waybook.model import Score
 from waybook.resolve.facts import WILDCARD, Def, Expr, Flag, Import, Interface, Kind, Member, Name, Typed
 from waybook.resolve.symbols import ALIAS, CLASSES, FUNCTION, MODULES, NO_MEMBERS, Symbol, Unit
 from waybook.resolve.values import Instance, concrete
@@ -40,6 +41,7 @@ class Scopes(ABC):
     implicit_receiver: ClassVar[bool] = False  # a bare name can be a member of the enclosing class
     extends_values: ClassVar[bool] = False  # the `owner` of a member written outside may be a variable
     separate_types: ClassVar[bool] = False  # a value never hides a type or a module, nor they a value
+    surest: ClassVar[float] = Score.SURE  # the best score of an edge that rests on a name
     holders: ClassVar[frozenset[Kind]] = CLASSES - {Kind.OBJECT}  # beside modules, what can be imported from
 
     def __init__(self, evaluator: Evaluator) -> None:

@@ -296,7 +296,9 @@ class Sites:
             return
         as_method = type(call.callee) is Member and type(receiver) is not Module
         named = indirect.named(self._evaluator, name, as_method)
-        guesses = [each for each in named if self._dispatch.may_be_meant(call, each)]
+        if as_method and not named and self._dispatch.has_free_methods:
+            named = indirect.named(self._evaluator, name, False)
+        guesses = [each for each in named if self._dispatch.may_be_meant(call, each, self._scope)]
         for target in guesses if len(named) <= FEW else ():
             self._edge(target, "calls", guess_score(len(guesses)), "direct")
 

@@ -14,7 +14,7 @@ from waybook.frameworks.uses import annotations_of, class_of, symbols_of, variab
 from waybook.resolve import constants, external_names
 from waybook.resolve.constants import Written
 from waybook.resolve.evaluator import Evaluator
-from waybook.resolve.facts import Call, Either, Expr, Func, Record, Typed, last_name
+from waybook.resolve.facts import Call, Either, Expr, Func, Kind, Record, Typed, last_name
 from waybook.resolve.symbols import Symbol, Unit
 from waybook.resolve.values import ClassOf, Function, Instance, Value, concrete
 
@@ -55,7 +55,10 @@ def built_class(evaluator: Evaluator, written: Written, depth: int = 0) -> Symbo
         return built_class(evaluator, Written(value.symbols[0].definition.value, value.symbols[0]), depth + 1)
     is_class = type(value) is ClassOf and type(value.instance) is Instance and not value.instance.inferred
     is_exact = expr.new if type(expr) is Call else is_class or (type(expr) is Typed and not depth)
-    return class_of(value) if is_exact else None
+    cls = class_of(value)
+    if type(expr) is Call and cls and cls.kind is Kind.CLASS and cls.name == spelling(expr.callee):
+        return cls  # in a language with no `new`
+    return cls if is_exact else None
 
 
 class Bindings:

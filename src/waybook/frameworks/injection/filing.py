@@ -12,6 +12,7 @@ from typing import Final
 from msgspec.structs import replace
 
 from waybook.frameworks.injection.rows import Binds, BindsInFields, Container
+from waybook.frameworks.jvm.blocks import bare
 from waybook.resolve.facts import (
     Builtin,
     Call,
@@ -74,6 +75,7 @@ def inlined(expr: Expr | None, steps: Sequence[Step], depth: int = 0) -> Expr | 
     def inner(part: Expr | None) -> Expr | None:
         return inlined(part, steps, depth + 1) if depth < _MAX_DEPTH else None
 
+    expr = bare(expr)
     if type(expr) is Slot:
         return inner(steps[expr.index].expr)
     if type(expr) is Joined and len(expr.parts) == 1:  # `typeof(T)`

@@ -10,6 +10,7 @@ from waybook.frameworks.injection import filing
 from waybook.frameworks.injection.bindings import Bindings
 from waybook.frameworks.injection.points import Point, Points
 from waybook.frameworks.injection.rows import Component, Container, Handles, Injects, Qualifies, Resolves
+from waybook.frameworks.jvm.blocks import bare
 from waybook.frameworks.rows import Framework, Row
 from waybook.frameworks.uses import Use, annotations_of, symbols_of
 from waybook.resolve import constants
@@ -72,7 +73,7 @@ class Injection(Extension):
             return None
         points = Points(self.evaluator, unit)
         fields = {each.name for each in unit.symbols if each.kind is Kind.VARIABLE}
-        of_field, handlers = cache(partial(self._of_field, points)), cache(partial(self._handlers, unit))
+        of_field, handlers = cache(partial(self.of_field, points)), cache(partial(self._handlers, unit))
 
         def injected(receiver: Expr | None, scope: Symbol) -> Symbol | None:
             expr = self._source(receiver)
@@ -148,7 +149,7 @@ class Injection(Extension):
                     qualifier = "".join(map(self.bindings.qualifier, use.arguments(row.name)))
         return self.bindings.bound(token, qualifier, point.holder.unit)
 
-    def _of_field(self, points: Points, field: Symbol) -> Symbol | None:
+    def of_field(self, points: Points, field: Symbol) -> Symbol | None:
         if field.kind is not Kind.VARIABLE:
             return None
         if type(value := self._source(field.definition.value)) is Call:
@@ -173,7 +174,7 @@ class Injection(Extension):
     def _source(self, expr: Expr | None) -> Expr | None:
         for _ in range(_MAX_STEPS):
             if type(expr) is Slot:
-                expr = self.evaluator.steps[expr.index].expr
+                expr = bare(self.evaluator.steps[expr.index].expr)
             elif type(expr) is Either and len(expr.options) == 1:
                 expr = expr.options[0]
             elif type(expr) is Op and expr.name in ("made", "this"):

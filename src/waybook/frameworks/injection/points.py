@@ -62,6 +62,8 @@ class Points:
         initial = self._initial_values[field.index]
         if any(step.role is Role.CALL for step in initial) or any(map(self._is_computed, writes)):
             return None
+        if not (writes or initial) and (point := self._declared_as_parameter(field, holder)):
+            return point
         functions = list(dict.fromkeys(self._unit.symbols[step.owner] for step in writes))
         if not functions and not field.definition.annotations:
             functions = self._constructors(holder)
@@ -71,6 +73,16 @@ class Points:
             return None
         uses = list(annotations_of(self._evaluator, field))
         return Point(holder, None, field.definition.name, Written(field.definition.type, field), uses)
+
+    def _declared_as_parameter(self, field: Symbol, cls: Symbol) -> Point | None:
+        """As in `class Cart(val prices: Prices)`."""
+        spans = self._evaluator.spans
+        for constructor in self._constructors(cls) if field.parent is cls else ():
+            around = spans[constructor.index]
+            for param in (each for each in constructor.definition.params if each.name == field.name):
+                if around.line_start <= spans[field.index].line_start <= around.line_end:
+                    return self.of_parameter(constructor, param)
+        return None
 
     def _constructors(self, cls: Symbol) -> list[Symbol]:
         return [each for each in self._unit.symbols if each.parent is cls and each.flags & Flag.CONSTRUCTOR]

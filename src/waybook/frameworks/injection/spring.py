@@ -106,7 +106,7 @@ class _Beans(Injection):
         wanted = concrete(evaluator.evaluate(*point.type))
         if type(wanted) is not Instance or not wanted.cls.can_be_entity or wanted.dimensions:
             return None
-        qualifiers = self._qualifiers(point.annotations)
+        qualifiers = qualifiers_in(self, point.annotations)
         beans = [
             bean
             for bean in evaluator.memo.get(self._beans_of, wanted.cls) or ()
@@ -191,19 +191,22 @@ class _Beans(Injection):
         self, cls: Symbol | None, declared: Value, names: list[str], uses: list[Use], unit: Unit
     ) -> _Bean:
         annotations = frozenset(use.name for use in uses)
-        return _Bean(cls, declared, frozenset(names), self._qualifiers(uses), annotations, unit)
+        return _Bean(cls, declared, frozenset(names), qualifiers_in(self, uses), annotations, unit)
 
     def _annotations(self, symbol: Symbol) -> list[Use]:
         return list(marks.with_composed(annotations_of(self.evaluator, symbol)))
 
-    def _qualifiers(self, uses: list[Use]) -> frozenset[str]:
-        """Their names, and the ids of the repository's own annotations that are qualifiers."""
-        found = {text for use in self.uses_of(uses, Qualifies) for text in use.texts(_NAME)}
-        for use in uses:
-            own = marks.declaration_of(use)
-            if own and self.uses_of(self._annotations(own), Qualifies):
-                found.add(f"{own.id} {use.texts(marks.VALUE)}")
-        return frozenset(found)
+
+def qualifiers_in(container: Injection, uses: list[Use]) -> frozenset[str]:
+    """Their names, and the ids of the repository's own annotations that are qualifiers."""
+    found = {text for use in container.uses_of(uses, Qualifies) for text in use.texts(_NAME)}
+    for use in uses:
+        own = marks.declaration_of(use)
+        if own and container.uses_of(
+            list(marks.with_composed(annotations_of(use.evaluator, own))), Qualifies
+        ):
+            found.add(f"{own.id} {use.texts(marks.VALUE)}")
+    return frozenset(found)
 
 
 FRAMEWORK: Final = Framework("Spring", extension=_Beans, generate=_generate)

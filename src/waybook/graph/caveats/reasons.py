@@ -67,6 +67,8 @@ class Reasons:
     def _find(self, key: int) -> Iterator[Caveat]:
         entity = self._graph.entity(key)
         language = language_named(entity.language)
+        if language.is_outline:
+            yield Caveat("outline", f"{language.name} is read in outline, so calls are matched only by name")
         if entity.language == other_files.LANGUAGE:
             yield Caveat(
                 "unindexed_file", "what uses a file that is not indexed is not known", entity.file_path

@@ -11,6 +11,7 @@ import tree_sitter_cpp
 from msgspec.structs import replace
 from tree_sitter import Language, Node
 
+from waybook.languages import language_named
 from waybook.languages.cfamily.attributes import Attributes, Point
 from waybook.languages.cfamily.bodies import Bodies
 from waybook.languages.cfamily.directives import lower_directives
@@ -63,7 +64,8 @@ _SPECIFIER_FLAGS: Final = {
     "explicit": Flag.EXPLICIT,
 }
 _ACCESS: Final = {"private": Visibility.PRIVATE, "protected": Visibility.PROTECTED}
-_SOURCES: Final = frozenset({".c", ".cc", ".cpp", ".cxx", ".c++"})
+_SOURCES: Final = frozenset({".c", ".cc", ".cpp", ".cxx", ".c++", ".cu"})
+_OBJECTIVE_C: Final = re.compile(rb"\n@(?:interface|protocol) ")
 _ANNOTATED: Final = frozenset({Kind.FUNCTION, Kind.VARIABLE, Kind.CLASS, Kind.ENUM, Kind.TYPE_ALIAS})
 _SPECIFIER_NODES: Final = ("storage_class_specifier", "virtual", "explicit_function_specifier")
 
@@ -74,6 +76,8 @@ def _grammar(is_c: bool) -> Language:
 
 
 def lower(source: bytes, suffix: str) -> Facts:
+    if suffix == ".h" and _OBJECTIVE_C.search(b"\n" + source) and b"__OBJC__" not in source:
+        return language_named("objective-c").lower(source, ".m")
     preprocessed = Preprocessed(source)
     file = _File(source, preprocessed, is_header=suffix not in _SOURCES)
     includes = lower_directives(file, preprocessed)

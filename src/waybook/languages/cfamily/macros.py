@@ -98,6 +98,11 @@ _BEFORE_TYPE: Final = _rule(
 _REWRITES: Final = (
     _rule(r"(?P<macro> _(?:_attribute__|_declspec|Pragma|_pragma) \s* <ARGS> )"),
     _rule(r"(?P<macro> alignas \s* <ARGS> )"),
+    # CUDA: __global__ void add(float* out);   add<<<blocks, threads>>>(out);
+    _rule(r"(?P<macro> __ (?:global|device|host|shared|constant|forceinline|launch_bounds) __"
+          r"(?:\([^()]*+\))? )",
+          signs="__global__ __device__ __host__"),
+    _rule(r"(?P<macro> <<< [^;{}]{1,300}? >>> ) (?=\s*+\()", signs="<<<"),
     # int f OF((int x));
     _rule(r"\s (?:OF|Z_ARG|__P|_ANSI_ARGS_|PARAMS|PROTO) \s* \( (<ARGS>) \)", _keeping_lines(rb" \1"),
           "OF(( ARG(( __P(( ARGS_(( PARAMS PROTO"),

@@ -154,11 +154,9 @@ class DartLookup(Lookup):
     def _offered(self, library: Unit, key: str) -> Symbols:
         self.memo.note(key)
         for unit, way in self.memo.get(self._exported, library) or ():
-            if (key in unit.root.members or unit.interface.includes) and all(
-                _lets(each, key) for each in way
-            ):
-                if found := self._declared(key, unit):
-                    return found
+            may_have = key in unit.root.members or unit.interface.includes
+            if may_have and all(_lets(each, key) for each in way) and (found := self._declared(key, unit)):
+                return found
         return ()
 
     def _imported(self, key: str, unit: Unit, prefix: str) -> Symbols:

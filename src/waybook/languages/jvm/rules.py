@@ -80,6 +80,9 @@ def _prelude() -> Interface:
     return interface
 
 
+_WITH_LOOKUP: Final = ("kotlin", "scala")  # the others, templates among them, look up as Java does
+
+
 class JvmScopes(PackageScopes):
     implicit_receiver = True
     holders = CLASSES
@@ -153,14 +156,13 @@ class JvmClasses(Classes):
 class JvmMembers(TypedMembers):
     def __init__(self, evaluator: Evaluator) -> None:
         super().__init__(evaluator)
-        self._lookups: dict[str, Lookup | None] = {names.JAVA: None, "": None}
+        self._lookups: dict[str, Lookup | None] = {}
 
     def lookup_in(self, scope: Symbol) -> Lookup | None:
         language = scope.unit.interface.language
         if language not in self._lookups:
-            self._lookups[language] = import_module(f"{__package__}.{language}.lookup").LOOKUP(
-                self.evaluator, self
-            )
+            module = import_module(f"{__package__}.{language}.lookup") if language in _WITH_LOOKUP else None
+            self._lookups[language] = module.LOOKUP(self.evaluator, self) if module else None
         return self._lookups[language]
 
     def declared(self, base: Value, name: str, scope: Symbol, types: bool, seen: Seen) -> Value:

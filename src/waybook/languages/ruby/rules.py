@@ -139,7 +139,7 @@ class RubyDispatch(Dispatch):
         below, on_class = super().defined_below(cls, name, receiver), type(receiver) is ClassOf
         return tuple(method for method in below if bool(method.flags & Flag.CLASS_BOUND) == on_class)
 
-    def may_be_meant(self, call: Call, function: Symbol) -> bool:
+    def may_be_meant(self, call: Call, function: Symbol, scope: Symbol) -> bool:
         base = call.callee.base if type(call.callee) is Member else None
         is_privileged = is_self_expression(base) or (type(base) is Op and base.name == "sent")
         if function.definition.visibility is Visibility.PRIVATE and not is_privileged:

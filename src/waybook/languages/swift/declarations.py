@@ -18,6 +18,7 @@ from waybook.languages.swift.expressions import Expressions
 from waybook.languages.swift.names import GENERATED, REEXPORTED, UNLABELLED
 from waybook.languages.swift.types import VOID, is_type, tuple_of
 from waybook.languages.typed.declaring import Written
+from waybook.languages.typed.lowering import Argument
 from waybook.languages.typed.names import ABSTRACT
 from waybook.resolve.facts import (
     EXTRA_BASES,
@@ -34,6 +35,7 @@ from waybook.resolve.facts import (
     Op,
     Parameter,
     Passing,
+    Record,
     This,
     Typed,
     Visibility,
@@ -101,15 +103,19 @@ class _File(Expressions):
         self._extended, self._is_private = outer
 
     def _attribute(self, node: Node) -> Call:
+        """A capital marks a type, such as a property wrapper, which is built from the arguments."""
         name, *given = operands(node) or [node]
-        written = self.text(name)
-        values = (
-            []
-            if written[:1].islower() or written.startswith("_")
-            else [e for e in given if e.type != "simple_identifier"]
-        )
-        named = self.type_of(name) if written[:1].isupper() else Typed(Name(written))
-        return Call(named, tuple([self.inline(self.visit(each), constants=True) for each in values]))
+        if not self.text(name)[:1].isupper():
+            return Call(Typed(Name(self.text(name))))
+        named, arguments, label = self.type_of(name), [], UNLABELLED
+        for each in given:
+            if each.next_sibling is not None and each.next_sibling.type == ":":
+                label = self.name_of(each)
+            else:
+                arguments.append(Argument(each, label))
+                label = UNLABELLED
+        values = self.arguments_of(self.call(Op("class of", (named,)), arguments, name)) if arguments else ()
+        return Call(named, tuple([self.inline(each, constants=True) for each in values]))
 
     def _type_parameters(self, node: Node) -> None:
         listed = [each for each in operands(_part(node, "type_parameters")) if each.type == "type_parameter"]
@@ -132,14 +138,13 @@ class _File(Expressions):
         listed = (self.type_in(each) for each in node.named_children if each.type == "inheritance_specifier")
         return tuple(filter(None, listed))
 
+    def _constraints(self, node: Node) -> list[tuple[str, Expr]]:
+        """`where Self: View, Element == Item`"""
+        listed = filter(None, map(first_operand, operands(_part(node, "type_constraints"))))
+        return [(self.text(first_operand(each)), found) for each in listed if (found := self.type_in(each))]
+
     def _required_of_self(self, node: Node) -> list[Expr]:
-        """`where Self: View`"""
-        constraints = filter(None, map(first_operand, operands(_part(node, "type_constraints"))))
-        return [
-            found
-            for each in constraints
-            if self.text(first_operand(each)) == "Self" and (found := self.type_in(each))
-        ]
+        return [required for name, required in self._constraints(node) if name == "Self"]
 
     def on_class_declaration(self, node: Node) -> None:
         word, body = self.field_text(node, "declaration_kind"), _part(node, *_BODIES)
@@ -185,9 +190,19 @@ class _File(Expressions):
         outer = self._extended, self._is_private
         words = {self.text(each) for each in operands(_part(node, "modifiers"))}
         self._extended, self._is_private = owner, not words.isdisjoint({"private", "fileprivate"})
+        fixed = {
+            name: known for name, known in self._constraints(node) if name.isidentifier() and name != "Self"
+        }
         with self.block():
             self.receivers = tuple(self._required_of_self(node))
+            if written is not None and (written.type != "user_type" or "<" in self.text(written)):
+                self.receivers += (self.bind("self", self.type_of(written), node),)
+            elif fixed:
+                own = Op("constrained", (Typed(owner), Record(tuple(fixed), tuple(fixed.values()))))
+                self.receivers += (self.bind("self", own, node),)
+            self.fixed_types = fixed
             self.run(operands(body))
+            self.fixed_types = {}
         self._extended, self._is_private = outer
 
     def on_enum_entry(self, node: Node) -> None:
@@ -228,7 +243,13 @@ class _File(Expressions):
             else:
                 known = None
             label = names[0] if has_labels or len(names) > 1 else UNLABELLED
-            passing = Passing.REST if is_rest else Passing.OPTIONAL if default else Passing.REQUIRED
+            passing = (
+                Passing.REST
+                if is_rest
+                else Passing.OPTIONAL
+                if default or label == "wrappedValue"
+                else Passing.REQUIRED
+            )
             params.append(Parameter(names[-1], declared, passing, f"{label}:{self.spelling(written)}"))
             self.bind_parameter(params[-1], part, Builtin("Array", (declared,)) if is_rest else known)
         return tuple(params)

@@ -14,7 +14,7 @@ from tree_sitter import Node
 
 from waybook.languages import labels, literals
 from waybook.languages.lowering import USE, first_operand, has_token, operands
-from waybook.languages.swift.names import UNLABELLED
+from waybook.languages.swift.names import IMPLICIT_MEMBER, UNLABELLED
 from waybook.languages.swift.types import BOOLEAN, VOID, Types, is_type, tuple_of
 from waybook.languages.typed.lowering import Argument
 from waybook.languages.typed.names import NEVER, OPERATOR, TRAILING, method
@@ -28,6 +28,7 @@ from waybook.resolve.facts import (
     Member,
     Name,
     Op,
+    Record,
     Super,
     This,
     type_of,
@@ -44,6 +45,7 @@ _ENDS_IN_AN_OPERAND: Final = frozenset(
     }
 )
 _NEVER_RETURN: Final = frozenset({"fatalError", "preconditionFailure"})
+_IMPLICIT_MEMBER: Final = re.compile(rb"\.`?(\w+)")
 _NUMBERED: Final = re.compile(rb"\$(\d)")
 
 
@@ -61,11 +63,18 @@ class Expressions(Types):
 
     def on_simple_identifier(self, node: Node) -> Expr | None:
         name = self.name_of(node)
+        if name == "self":
+            return self.on_self_expression(node)
         if name == "Self":
             return Op("class of", (This(),))
+        if name in self.fixed_types:
+            return Op("class of", (self.fixed_types[name],))
         if name.startswith(("$", "_")) and name not in self.locals and not name[1:].isidentifier():
             return VOID if name == "()" else None
-        return self.read_name(name.removeprefix("$") if name not in self.locals else name, node)
+        if name.startswith("$") and name not in self.locals:  # a binding to it, of an external type
+            self.read_name(name[1:], node)
+            return Op("external")
+        return self.read_name(name, node)
 
     def on_self_expression(self, node: Node) -> Expr | None:
         return self.locals.get("self") or This()
@@ -95,6 +104,8 @@ class Expressions(Types):
             )
         if node.type == "simple_identifier":
             return self._chain(NEVER, node, suffixes, target)
+        if node.type == "lambda_literal" and len(suffixes) == 1:  # it is run on the spot
+            return self._chain(self.typed(node, Func((), target)), None, suffixes, target)
         if node.type == "key_path_expression":
             return self._key_path(node, suffixes, target)
         return self._chain(self._head(node, bool(suffixes)), None, suffixes, target)
@@ -211,7 +222,9 @@ class Expressions(Types):
         if node.type == "lambda_literal":
             return Func((None,) * len(self._lambda_parameters(node)))
         first = self.source[node.start_byte : node.start_byte + 2]
-        return Func() if first[:1] == b"\\" else None if first[:1] == b"." or first == b"[." else NEVER
+        if member := _IMPLICIT_MEMBER.match(self.source, node.start_byte):
+            return Record((IMPLICIT_MEMBER, member[1].decode()), ())
+        return Func() if first[:1] == b"\\" else None if first == b"[." else NEVER
 
     def _lambda_parameters(self, node: Node) -> list[Node]:
         listed = first_operand(node.child_by_field_name("type"))
@@ -482,7 +495,7 @@ class Expressions(Types):
         wanted = target and Op("literal item", (target,))
         rows = [(keys[n] if keys else None, self.typed(each, wanted), each) for n, each in enumerate(values)]
         value = self.collection("Array" if node.type == "array_literal" else "Dictionary", rows, node)
-        return value if rows else target
+        return value if rows else target or value
 
     on_dictionary_literal = on_array_literal
 

@@ -9,6 +9,7 @@ from waybook.resolve.facts import Parameter
 
 GENERATED: Final = FIRST_FREE_FLAG  # an initialiser that the compiler writes
 UNLABELLED: Final = "_"  # every argument has a keyword, since labels and plain arguments mix
+IMPLICIT_MEMBER: Final = "."  # with `shared`, the names of a record that stands for the argument `.shared`
 REEXPORTED: Final = "modules that are exported"  # an index key
 
 

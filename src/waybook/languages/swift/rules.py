@@ -11,18 +11,18 @@ from typing import Final
 from msgspec.structs import replace
 
 from waybook.languages.swift.declarations import lower
-from waybook.languages.swift.names import GENERATED, REEXPORTED, UNLABELLED, label_of
+from waybook.languages.swift.names import GENERATED, IMPLICIT_MEMBER, REEXPORTED, UNLABELLED, label_of
 from waybook.languages.typed import rules
 from waybook.languages.typed.fitting import Fit, Fitting
-from waybook.languages.typed.lookup import Candidate, Lookup, class_of, is_unknown
-from waybook.languages.typed.names import ABSTRACT, TRAILING, is_method
+from waybook.languages.typed.lookup import Candidate, Lookup, class_of, giving, is_unknown
+from waybook.languages.typed.names import ABSTRACT, TRAILING, is_method, method
 from waybook.languages.typed.operators import OPERATORS, with_lookup
 from waybook.model import Score
 from waybook.resolve import reads
 from waybook.resolve.classes import Classes
 from waybook.resolve.dispatch import Override
 from waybook.resolve.evaluator import Evaluator
-from waybook.resolve.facts import CONSTRUCTOR, Call, Flag, Interface, Kind, Op, Passing, last_name
+from waybook.resolve.facts import CONSTRUCTOR, Call, Def, Flag, Interface, Kind, Op, Passing, last_name
 from waybook.resolve.library import Library
 from waybook.resolve.members import Seen
 from waybook.resolve.overloads import Arguments
@@ -75,6 +75,14 @@ class SwiftScopes(rules.TypedScopes):
 
     def find_module(self, importer: Unit, spec: str) -> Symbol | None:
         return None
+
+    def missing_export(self, module: Symbol, name: str) -> Sequence[Symbol]:
+        """`Models.Status`, or `SwiftUI.List`."""
+        home = self.program.package(self.rules, "")
+        named = home.members.get(name, ()) if home else ()
+        own = [each for each in named if self._module(each.unit) == module.name]
+        standard = self.program.preludes[self.rules].root.members.get(name)
+        return own or standard or (rules.outside(self.evaluator, name),)
 
     def _module(self, unit: Unit) -> str:
         return self.memo.get(_module_in, self.program, posixpath.dirname(unit.path)) or ""
@@ -132,6 +140,20 @@ class SwiftFitting(Fitting):
         is_needed_later = any(each.passing is Passing.REQUIRED for each in params[position + 1 :])
         return not is_needed_later and type(concrete(self.parameter(symbol, position))) is Signature
 
+    def fit(self, given: Value, wanted: Value, depth: int = 0) -> Fit:
+        if type(given) is not Shape or given.names[:1] != (IMPLICIT_MEMBER,):
+            return super().fit(given, wanted, depth)
+        cls, name, holders = class_of(wanted), given.names[1], self.evaluator.classes.holders
+        if cls is not None and (name == "init" or holders(cls, name) or holders(cls, method(name))):
+            return Fit.YES
+        if cls is None or self.is_undescribed(cls):
+            return Fit.NO if type(wanted) is Signature else Fit.MAYBE
+        return Fit.UNLIKELY if name in ("none", "some") or cls.unit.external else Fit.NO
+
+    def match(self, param: Value, arg: Value, found: Bindings, depth: int = 0) -> None:
+        if type(arg) is not Shape or arg.values:
+            super().match(param, arg, found, depth)
+
     def subtype(self, given: Instance, wanted: Instance) -> Fit:
         if given.cls.name == "Number" and given.cls.unit.external:
             return Fit.YES if _NUMBERS.fullmatch(wanted.cls.name) or self.is_top(wanted) else Fit.UNLIKELY
@@ -150,7 +172,11 @@ class SwiftLookup(Lookup):
     def in_file(self, key: str, unit: Unit, types: bool) -> Iterator[Found]:
         yield tuple(unit.root.own.get(key, ())), None
         yield tuple(self.evaluator.scopes.visible(unit.root.members.get(key, ()), unit)), None
-        yield tuple(self.program.preludes[unit.rules].root.members.get(key, ())), None
+        prelude = self.program.preludes[unit.rules]
+        yield tuple(prelude.root.members.get(key, ())), None
+        self.memo.note(reads.includes(unit.path))
+        if key == "Swift" or key in unit.interface.includes:
+            yield (Symbol(Def(Kind.NAMESPACE, key, 0), prelude, prelude.root, 0),), None
 
     def undeclared(self, key: str, unit: Unit) -> Found:
         return (rules.outside(self.evaluator, key),), None
@@ -199,6 +225,11 @@ class SwiftLookup(Lookup):
                     if type(found) is Function
                     else ()
                 )
+        named = args.values[0] if args.values and key.startswith("decode") else None
+        if type(named) is ClassOf and (
+            is_unknown(known) or (type(known) is Instance and known.cls.unit.external)
+        ):
+            yield Candidate(giving(weaken(named.instance)), args, Fit.UNLIKELY)  # any of the decoders
         if type(known) is ClassOf:
             is_open = is_unknown(known.instance)
         else:
@@ -284,6 +315,10 @@ class SwiftDispatch(rules.TypedDispatch):
         is_in_protocol = home is not None and home.kind is Kind.INTERFACE
         return bool(method.flags & ABSTRACT) if is_in_protocol else not method.flags & Flag.CONSTRUCTOR
 
+    def may_be_meant(self, call: Call, function: Symbol, scope: Symbol) -> bool:
+        args = Arguments((None,) * len(call.args), call.keywords)
+        return rules.lookup_of(self.evaluator).fitting.positions(function, args) is not None
+
     def implied_overrides(self, symbol: Symbol) -> Iterable[Override]:
         """Of a protocol's requirements: by its own defaults, and by the members of external types."""
         evaluator = self.evaluator
@@ -357,6 +392,16 @@ def _payload(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     return None
 
 
+def _constrained(lookup: Lookup, op: Op, scope: Symbol) -> Value:
+    """An extended type, with the type arguments that the extension's `where` gives it."""
+    own, fixed = (lookup.evaluator.evaluate(each, scope) for each in op.operands)
+    if type(own) is not Instance or type(fixed) is not Shape:
+        return own
+    given = dict(zip(fixed.names, fixed.values, strict=True))
+    params = lookup.fitting.variables_of(own.cls)
+    return Instance(own.cls, tuple(given.get(getattr(each.key, "name", ""), each) for each in params))
+
+
 def _wrapped_by(evaluator: Evaluator, op: Op, scope: Symbol) -> Value:
     """`@Environment(Theme.self) var theme` has the type that it names."""
     attribute = op.operands[0]
@@ -379,6 +424,7 @@ RULES: Final = Rules(
         "item": with_lookup(_item),
         "literal item": with_lookup(_item),
         "payload": _payload,
+        "constrained": with_lookup(_constrained),
         "wrapped by": _wrapped_by,
     },
 )

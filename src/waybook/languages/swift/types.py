@@ -40,6 +40,10 @@ class Types(Declaring):
     string = STRING
     locals_hide_functions = False
 
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self.fixed_types: dict[str, Expr] = {}  # in an extension, by its `where`
+
     def name_of(self, node: Node | None) -> str:
         return self.text(node).strip("`")
 
@@ -84,6 +88,8 @@ class Types(Declaring):
         args = tuple([self.type_of(each) for each in operands(listed)])
         if not path or (len(path) == 1 and path[0] in _MAPPED):
             return _MAPPED[path[0]] if path else None
+        if len(path) == 1 and path[0] in self.fixed_types:
+            return self.fixed_types[path[0]]
         if path == ["Optional"]:
             return args[0] if args else None
         if path[0] == "Self":

@@ -60,7 +60,7 @@ class _Way(NamedTuple):
     fit: Fit
     params: list[Value]  # one for each argument
     fits: list[Fit]
-    effort: tuple[bool, ...]  # between those with the same types, the least wins
+    effort: tuple[int, ...]  # between those with the same types, the least wins
 
 
 class Fitting:
@@ -225,7 +225,7 @@ class Fitting:
         fits = [self.fit(arg, param) for arg, param in zip(args.values, params, strict=True)]
         effort = (
             any(each.passing is _REST for each in listed),
-            len(taken) < len(listed),
+            max(0, len(listed) - len(taken)),
             symbol.is_generic,
             any(
                 type(a) is Signature and type(p) is not Signature

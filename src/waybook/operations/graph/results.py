@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 from waybook.graph.services import Request, ServiceCall
-from waybook.model import Annotation, BreakReason, Caveat, Condition, Edge, Entity, Tier
+from waybook.model import Annotation, BreakReason, Caveat, Condition, Edge, Entity, LanguageTier, Tier
 from waybook.operations.memory.results import Lesson, SetAside
 from waybook.operations.result import Result
 
@@ -286,6 +286,7 @@ class Status(Result, kw_only=True):
     indexed_at: str
     files: int
     files_by_language: dict[str, int]
+    tiers: dict[str, LanguageTier]
     unsupported_files: dict[str, int]
     other_files: dict[str, int]
     notes: list[str]

@@ -14,7 +14,7 @@ from waybook.graph.application import application
 from waybook.graph.links import source_order
 from waybook.indexing.view import View
 from waybook.indexing.workspace import Workspace
-from waybook.languages import unsupported
+from waybook.languages import language_named, unsupported
 from waybook.model import Score, Tier, tier_of
 from waybook.operations.declaration import operation
 from waybook.operations.graph.render import survey as render
@@ -171,6 +171,7 @@ def status_of(workspace: Workspace, view: View, limit: int) -> Status:
         indexed_at=view.repo.indexed_at,
         files=languages.total(),
         files_by_language=dict(languages.most_common()),
+        tiers={name: language_named(name).tier for name, _ in languages.most_common()},
         unsupported_files=unindexed.code,
         other_files=unindexed.others,
         notes=notes,

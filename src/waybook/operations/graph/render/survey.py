@@ -21,6 +21,7 @@ _PROBLEMS_AFTER_INDEX: Final = 5
 _CYCLES: Final = 5
 _CYCLES_IN_OVERVIEW: Final = 2
 _FILES_A_CYCLE: Final = 3
+_TIERS: Final = {"resolved": "resolved", "outline": "in outline", "partial": "read in part"}
 _SUFFIXES: Final = 6
 
 
@@ -119,11 +120,13 @@ def _problems(result: results.Status, page: Page, most: int | None, advice: str)
 def status(result: results.Status, page: Page) -> None:
     others = tally(dict(list(result.other_files.items())[:_SUFFIXES]))
     others += ", …" * (len(result.other_files) > _SUFFIXES)
+    tiers = {tier: [name for name, its in result.tiers.items() if its == tier] for tier in _TIERS}
     page.table(
         [
             ("repository", result.repo + f" ({result.root})" * bool(result.root)),
             ("graph", f"{result.data_dir}, updated {result.indexed_at}"),
             ("files", f"{result.files:,}: {tally(result.files_by_language)}"),
+            *((_TIERS[tier], ", ".join(names)) for tier, names in tiers.items() if names),
             ("other files", f"{sum(result.other_files.values()):,}: {others}"),
             ("entities", f"{result.entities:,}"),
             ("unresolved calls", f"{result.unresolved_calls:,}"),

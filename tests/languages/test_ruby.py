@@ -126,7 +126,7 @@ def test_tiers_say_what_an_edge_rests_on(project):
         def declared(lamp) = lamp.light
         # @param lamp [Lamp]
         def documented(lamp) = lamp.light
-        def guessed(lamp) = lamp.light
+        def guessed(thing) = thing.light
     """
     found = project.write({"a.rb": source}).open().code_callers("light").edges
     assert {edge.from_: edge.confidence_score for edge in found} == {

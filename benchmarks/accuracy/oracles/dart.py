@@ -25,7 +25,9 @@ IS_CALLED = re.compile(r"\s*(?:<[^()]*>)?\(")
 class Server:
     def __init__(self) -> None:
         command = ["dart", "language-server", "--protocol=analyzer", "--suppress-analytics"]
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self._process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        )
         self.events: dict[str, dict[str, Json]] = defaultdict(dict)
 
     def _read(self) -> Json:
@@ -101,6 +103,7 @@ class Truth:
         for step in (self._read_bases, self._read_calls):
             for file, found in targets.items():
                 step(file, found)
+        ask("server.shutdown")
         kinds = ("calls", "dispatch", "tolerated", "unjudged")
         return {"functions": self.functions, **{kind: sorted(self.pairs[kind]) for kind in kinds}}
 

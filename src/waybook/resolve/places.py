@@ -92,7 +92,7 @@ _BY_KEY: Final = frozenset(
 _OF_ALL: Final = frozenset({"values", "items", "entries", "copy", "slice", "shift", "popleft", "filter"})
 _COPIES: Final = frozenset({"list", "tuple", "set", "sorted", "reversed", "from", "values", "entries"})
 _VISITS: Final = frozenset(
-    {"forEach", "map", "each", "some", "every", "each_value", "each_pair", "reverse_each"}
+    {"forEach", "foreach", "map", "each", "some", "every", "each_value", "each_pair", "reverse_each"}
 )
 
 

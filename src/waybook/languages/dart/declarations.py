@@ -260,6 +260,8 @@ class _File(Expressions):
         head = [each for each in signature.children if listed is None or each.start_byte < listed.start_byte]
         names = [self.text(each) for each in head if each.type in ("identifier", "new")]
         is_constructor = "constructor" in signature.type
+        if holder.kind is Kind.FUNCTION and (signature.has_error or place.body is None):
+            return  # a call with a mistake after it
         definition = Def(
             Kind.FUNCTION, names[-1] if names else "", self.owner, flags, namespace=Namespace.METHOD
         )

@@ -238,6 +238,11 @@ class JvmOverloads(Overloads):
         count = len(first.definition.params)
         if count != len(second.definition.params) or first.parent is second.parent:
             return False
+        if first.unit.interface.language == second.unit.interface.language == "scala":
+            # Two with code are one only where one says so.
+            either = first.flags | second.flags
+            if not (either & (Flag.OVERRIDE | names.ABSTRACT) or first.unit.external or second.unit.external):
+                return False
         if second.definition.visibility is Visibility.PACKAGE and not signatures.can_reach(
             evaluator, first, second
         ):

@@ -11,15 +11,28 @@ from itertools import chain
 from typing import Final, NamedTuple
 
 from waybook.conventions import is_test_code
-from waybook.languages.ruby import ancestors
+from waybook.languages.ruby import ancestors, constants
 from waybook.languages.ruby.ancestors import Side, seek
 from waybook.languages.ruby.names import SELF, Record
 from waybook.resolve.evaluator import Evaluator
-from waybook.resolve.facts import Call, Either, Expr, Flag, Import, Member, Name, Op, Param, Super, Typed
+from waybook.resolve.facts import (
+    Call,
+    Either,
+    Expr,
+    Flag,
+    Import,
+    Kind,
+    Member,
+    Name,
+    Op,
+    Param,
+    Super,
+    Typed,
+)
 from waybook.resolve.overloads import Arguments
 from waybook.resolve.scopes import Symbols
 from waybook.resolve.symbols import Symbol
-from waybook.resolve.values import ClassOf, Instance, Value, options, union, weaken
+from waybook.resolve.values import ClassOf, Instance, Value, Var, options, union, weaken
 
 _MAX_FOLLOWED: Final = 200  # holders behind one parameter; past that it takes nearly anything
 
@@ -36,6 +49,22 @@ Source = Holder | Side
 
 def passed(evaluator: Evaluator, function: Symbol, name: str) -> Value:
     return evaluator.memo.get(_passed, evaluator, Holder(function, name))
+
+
+def by_its_name(evaluator: Evaluator, value: Value, method: str) -> Value:
+    """A parameter `line_item`, of which nothing else is known, is a `LineItem` if that has the method."""
+    if type(value) is not Var or type(value.key) is not tuple or value.bound is not None:
+        return value
+    function, name = value.key
+    found = (
+        constants.find(evaluator, name.title().replace("_", ""), function, False)
+        if name[:1].islower()
+        else ()
+    )
+    if not found or found[0].kind is not Kind.CLASS or found[0].unit.external:
+        return value
+    sought = seek(evaluator, Side(cls := evaluator.classes.lineage(found[0]).ancestors[0].cls, False), method)
+    return Var(value.key, weaken(Instance(cls))) if sought and not sought.is_standard else value
 
 
 def _passed(evaluator: Evaluator, start: Holder) -> Value:

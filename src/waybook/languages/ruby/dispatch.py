@@ -28,6 +28,8 @@ def _targets(evaluator: Evaluator, side: Side, name: str, after: Side | None) ->
     reached = in_hosts(evaluator, side, name, after)
     if side.on_class and after is None and found and not found.stop.singleton:
         reached += below(evaluator, [side], name)  # `def self.x` takes the place of an extension's `x`
+    if side.on_class and name == "new" and after is None:
+        reached += below(evaluator, [Side(side.cls, False)], "initialize")
     return tuple(target for target in reached if not found or target not in found.methods)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib.resources import files
 from typing import Final
 
-from waybook.languages.ruby import ancestors, constants, dispatch, methods, requires, variables
+from waybook.languages.ruby import ancestors, arguments, constants, dispatch, methods, requires, variables
 from waybook.languages.ruby.files import lower
 from waybook.languages.ruby.names import (
     BLOCK,
@@ -105,7 +105,7 @@ class RubyClasses(Classes):
 class RubyMembers(Members):
     def written(self, base: Value, name: str, scope: Symbol, types: bool, seen: Seen) -> Value:
         evaluator = self.evaluator
-        base = variables.with_arguments(evaluator, base)
+        base = arguments.by_its_name(evaluator, variables.with_arguments(evaluator, base), name)
         base = base.bound if type(base) is Var and type(base.bound) is Union else base
         if type(base) is Union:
             found = [self.written(option, name, scope, types, seen) for option in base.options]

@@ -284,6 +284,8 @@ class Expressions(Types):
             return self.any_of([first, *others[:1]] if first is None else [first], node)
         if node.type.partition("_")[0] in _TESTS:
             return BOOLEAN
+        if any(each.type == "custom_operator" for each in node.children):
+            return None
         if node.type == "range_expression":
             return Builtin("Range", (type_of(first),))
         return literals.joined(first, [first, *others]) if has_token(node, "+") else self.varying(first)

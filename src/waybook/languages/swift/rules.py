@@ -271,11 +271,25 @@ class SwiftMembers(rules.OwnMembers):
                 if base.instance.bound
                 else None
             )
+        if (rivals := self._in_several_files(base, name)) and not types:
+            # `extension Box where Held: A` and `where Held: B`. Only the file that is asking tells which.
+            own = tuple([each for each in rivals if each.unit is scope.unit])
+            if seen is not None:
+                seen += own[:1]
+            return super().declared(base, name, scope, types, None)
         found = super().declared(base, name, scope, types, seen)
         cls = class_of(base) if type(found) is Atom and type(base) is ClassOf and name[:1].isupper() else None
         if cls is not None and cls.unit.external and not is_method(name):  # `Notification.Name`
             return self.evaluator.value_of((self.outside(name),))
         return found
+
+    def _in_several_files(self, base: Value, name: str) -> Symbols:
+        """The properties of that name, if extensions in several files declare one."""
+        if type(base) is not Instance or is_method(name):
+            return ()
+        holders = self.evaluator.classes.holders(base.cls, name)
+        found = holders[0][1] if holders else ()
+        return found if len({each.unit for each in found if each.definition.owner}) > 1 else ()
 
 
 class SwiftOverloads(rules.TypedOverloads):

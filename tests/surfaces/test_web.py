@@ -2,27 +2,31 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
-import textwrap
-from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
-from urllib.parse import urlencode
 
 import pytest
+from surfaces.browsing import (
+    browser,
+    click_node,
+    drawn,
+    driver,
+    expect,
+    labels,
+    page,
+    plain_settings,
+    press,
+    serving,
+    visit,
+    write,
+)
 
 import waybook
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-if CHROMIUM is None:
-    pytest.skip("Chromium is not on PATH", allow_module_level=True)
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
+__all__ = ["browser", "driver", "page", "plain_settings", "visit"]  # fixtures
 
-FLAGS = "gpu quic background-networking component-update sync".split()
-PATIENCE_MS = 20_000
 TOKEN = "a-long-secret-for-the-page"
 MARKUP = "<img src=x onerror=alert(1)>"
 HUB_CALLERS = 1200
@@ -87,31 +91,6 @@ FILES = {
 }
 
 
-def write(root, files):
-    root.mkdir(exist_ok=True)
-    for name, text in files.items():
-        (root / name).write_text(textwrap.dedent(text).lstrip("\n"))
-    return root
-
-
-@contextmanager
-def serving(folder, **settings):
-    command = [sys.executable, "-P", "-m", "waybook", "-C", str(folder), "serve", "--port", "0"]
-    with subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().split()[-1]
-        finally:
-            server.terminate()
-
-
-@pytest.fixture(scope="module")
-def plain_settings():
-    with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("WAYBOOK_")]:
-            patch.delenv(name)
-        yield
-
-
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, plain_settings):
     root = write(tmp_path_factory.mktemp("web") / "shop", FILES)
@@ -146,67 +125,6 @@ def team_server(tmp_path_factory, plain_settings):
         subprocess.run(command, env=os.environ | settings, check=True, capture_output=True)
     with serving(write(folder / "elsewhere", {}), WAYBOOK_TOKEN=TOKEN, **settings) as address:
         yield address
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=PATIENCE_MS)
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM, args=[f"--disable-{flag}" for flag in FLAGS])
-
-
-@pytest.fixture
-def page(browser):
-    """A tab whose test fails on an error in the console, an alert, or a request to another origin."""
-    page = browser.new_page(viewport={"width": 1300, "height": 800})
-    page.set_default_timeout(PATIENCE_MS)
-    faults, origins = [], set()
-
-    def on_console(message):
-        # Chromium logs each refusal of an operation, though the page deals with it.
-        is_refusal = "/api/v1/tools/" in message.location["url"] and re.search("40[0149]|503", message.text)
-        if message.type in ("error", "warning") and not is_refusal:
-            faults.append(message.text)
-
-    page.on("console", on_console)
-    page.on("pageerror", lambda error: faults.append(error.stack))
-    page.on("dialog", lambda dialog: (faults.append("an alert"), dialog.dismiss()))
-    page.on("request", lambda request: origins.add(request.url.split("/")[2]))
-    yield page
-    page.close()
-    assert faults == []
-    assert len(origins) == 1
-
-
-@pytest.fixture
-def visit(page, server):
-    def visit(view, **values):
-        page.evaluate("document.querySelector('main')?.removeAttribute('aria-busy')")
-        page.goto(f"{server}/#/{view}?{urlencode(values)}")
-        page.wait_for_selector("main[aria-busy=false]")
-        return page.locator("main")
-
-    return visit
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def drawn(page, selector, expression):
-    """A value of each element that cytoscape draws."""
-    cy = "document.getElementById('stage')._cyreg.cy"
-    return page.evaluate(f"{cy}.$({selector!r}).map((each) => {expression})")
-
-
-def labels(page):
-    return set(drawn(page, "node", "each.data('label')"))
-
-
-def click_node(page, label):
-    (spot,) = drawn(page, f'node[label = "{label}"]', "each.renderedPosition()")
-    page.locator("#stage").click(position=spot)
 
 
 def test_search_as_you_type_by_keyboard_and_back(page, visit):
@@ -339,8 +257,9 @@ def test_the_graph_tells_tiers_apart_and_expands_on_a_click(page, visit):
     page.wait_for_selector("main[aria-busy=false]")
     assert "flush" in labels(page)
 
+    page.evaluate("document.querySelector('main').removeAttribute('aria-busy')")
     page.get_by_label("No guesses").click()
-    expect(page.locator(".panel")).not_to_contain_text("replay")
+    page.wait_for_selector("main[aria-busy=false]")
     assert labels(page) == {"checkout", "Store.save", "Store.write", "DiskStore.write", "flush"}
 
 

@@ -26,7 +26,7 @@ _MAINS: Final = frozenset(name for each in LANGUAGES for name in each.entry_poin
 class Group(Struct):
     """`entities` are the keys that others use most; `uses` are positions in the list of groups."""
 
-    files: int
+    paths: list[str]
     folders: list[str]
     entities: list[int]
     uses: list[int]
@@ -68,7 +68,9 @@ def _overview(graph: Graph) -> Map:
         if place.type not in ("file", "variable", "macro", "route", *NAMED_BY_KEY) and _is_public(place):
             members[home[place.path]].append(place.key)
     groups = [
-        Group(len(paths), _main_folders(paths), members[n][:_SHOWN], [to for to, _ in uses[n].most_common(3)])
+        Group(
+            sorted(paths), _main_folders(paths), members[n][:_SHOWN], [to for to, _ in uses[n].most_common(3)]
+        )
         for n, paths in enumerate(communities)
     ]
     return Map(groups, _entry_points(places, flow))

@@ -55,11 +55,14 @@ class Chosen(NamedTuple):
     symbols: tuple[Symbol, ...]
 
 
+_FEW_WAYS: Final = 6
+
+
 class _Way(NamedTuple):
     symbol: Symbol
     fit: Fit
-    params: list[Value]  # one for each argument
-    fits: list[Fit]
+    params: tuple[Value, ...]  # one for each argument
+    fits: tuple[Fit, ...]
     effort: tuple[int, ...]  # between those with the same types, the least wins
 
 
@@ -210,9 +213,17 @@ class Fitting:
         if len(ways) > 1:
             least = min(max(way.fit for way in ways), Fit.MAYBE)
             ways = [way for way in ways if way.fit >= least]
-            ways = [way for way in ways if not any(self._beats(other, way) for other in ways)] or ways
+            # A library may overload a name for each of twenty arities, and call it as often.
+            ways = (
+                self.evaluator.memo.get(self._unbeaten, tuple(ways))
+                if ways[_FEW_WAYS:]
+                else self._unbeaten(ways)
+            ) or ways
         best = max((way.fit for way in ways), default=Fit.NO)
         return Chosen(best, tuple([way.symbol for way in ways]))
+
+    def _unbeaten(self, ways: Sequence[_Way]) -> list[_Way]:
+        return [way for way in ways if not any(self._beats(other, way) for other in ways)]
 
     def _way(self, symbol: Symbol, args: Arguments, bindings: Bindings) -> _Way | None:
         taken = self.positions(symbol, args)
@@ -234,7 +245,7 @@ class Fitting:
             bool(symbol.flags & Flag.STATIC),
             not symbol.flags & Flag.PROTOTYPE,
         )
-        return _Way(symbol, min(fits, default=Fit.YES), params, fits, effort)
+        return _Way(symbol, min(fits, default=Fit.YES), tuple(params), tuple(fits), effort)
 
     def _beats(self, first: _Way, second: _Way) -> bool:
         if first is second:

@@ -229,7 +229,8 @@ class Lookup:
     def holder_of(self, op: Op, scope: Symbol) -> Value:
         """What an `AROUND` evaluates to: the object that has the name, or else all the receivers."""
         name, *given = op.operands
-        assert type(name) is Name
+        if type(name) is not Name:  # cut off, where it was nested too deep to be inlined
+            return None
         receivers = tuple([self.evaluator.evaluate(each, scope) for each in given])
         for receiver in receivers:
             if not (receiver is NULL or is_unknown(receiver)):

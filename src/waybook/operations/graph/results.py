@@ -73,7 +73,10 @@ class CallSite(Struct, kw_only=True, omit_defaults=True, rename={"from_": "from"
 
 
 class Calls(Walk, kw_only=True):
-    """For callers, `unresolved` counts the unbound calls of that name; for callees, those in the start."""
+    """For callers, `unresolved` counts the unbound calls of that name; for callees, those in the start.
+
+    `unresolved_sites` has five of them, or a tenth of `limit` if that is more.
+    """
 
     unresolved: int
     unresolved_sites: list[CallSite]
@@ -214,6 +217,7 @@ class Community(Struct, kw_only=True):
 
     id: int
     files: int
+    file_paths: list[str]
     folders: list[str]
     entities: list[Entity]
     uses: list[int]

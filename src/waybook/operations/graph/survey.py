@@ -81,7 +81,8 @@ class SurveyOperations(Topic):
             communities = [
                 Community(
                     id=number,
-                    files=group.files,
+                    files=len(group.paths),
+                    file_paths=group.paths,
                     folders=group.folders,
                     entities=list(map(graph.entity, group.entities)),
                     uses=[other + 1 for other in group.uses],

@@ -229,7 +229,7 @@ def _calls(
     return Calls(
         **asdict(_walk(session, keys, direction, wanted, depth, limit)),
         unresolved=len(sites),
-        unresolved_sites=[_call_site(graph, site) for site in sites[:_MAX_SITES]],
+        unresolved_sites=[_call_site(graph, site) for site in sites[: max(_MAX_SITES, limit // 10)]],
     )
 
 

@@ -26,6 +26,11 @@ def _name_of(code: Entry, applicability: Applicability | None) -> str:
     )
 
 
+def _repo_of(entry: Entry) -> str:
+    """That of the code which it is about, where a store has several."""
+    return entry.about[0][-1].repo if entry.about else ""
+
+
 def _gone(
     memory: MemorySession, entry: Entry, code: Sequence[Entry], applicability: Applicability
 ) -> list[str]:
@@ -38,7 +43,7 @@ def _gone(
 
 
 def item(memory: MemorySession, key: int, entry: Entry, applicability: Applicability | None = None) -> Item:
-    related = ("content", "keywords", "about", "contradictions", "outdated", "gone", "personal")
+    related = ("content", "keywords", "about", "contradictions", "outdated", "gone", "personal", "repo")
     code = memory.store.targets(key, "refers_to", CODE)
     return Item(
         **{name: getattr(entry, name) for name in Item.__struct_fields__ if name not in related},
@@ -46,6 +51,7 @@ def item(memory: MemorySession, key: int, entry: Entry, applicability: Applicabi
         personal=memory.is_personal,
         keywords=[word.content for word in memory.store.targets(key, "tagged_with", "keyword")],
         about=[_name_of(each, applicability) for each in code],
+        repo=_repo_of(code[0] if code else entry),
         gone=_gone(memory, entry, code, applicability) if applicability else [],
         contradictions=_contradictions(applicability, key) if applicability else [],
         outdated=Pages(memory.store).lapsed(Page(key, entry), applicability)
@@ -62,6 +68,7 @@ def lesson(applicability: Applicability, key: int, entry: Entry) -> Lesson:
         text=entry.content,
         scope=entry.scope,
         about=[entity.id if entity else states[-1].id for entity, states in places],
+        repo=_repo_of(entry),
         sql=entry.sql,
         created_at=entry.created_at,
         as_text=lesson_text.write(entry),
@@ -90,7 +97,10 @@ def set_aside(
     entries, found, lapses = memory.store.entries(keys), [], None
     for key, entry in ((key, entries[key]) for key in keys if entries[key].type != EDGE):
         aside = SetAside(
-            id=entry.id, text=documents.shown(entry), reason=applicability.reason(key, entry.type)
+            id=entry.id,
+            text=documents.shown(entry),
+            reason=applicability.reason(key, entry.type),
+            repo=_repo_of(entry),
         )
         if not is_for_its_code(applicability, key, entry):
             pass

@@ -15,7 +15,7 @@ class Contradiction(Struct, kw_only=True):
 
 
 class Lesson(Struct, kw_only=True, omit_defaults=True):
-    """`about` has today's ids. `as_text` can be kept elsewhere, and given to `save_lesson` again."""
+    """`about` has today's ids, in `repo`. `as_text` can be kept, and given to `save_lesson` again."""
 
     id: str
     kind: str
@@ -26,6 +26,7 @@ class Lesson(Struct, kw_only=True, omit_defaults=True):
     created_at: str
     as_text: str
     contradictions: list[Contradiction]
+    repo: str = ""
     author: str = ""
     branch: str = ""
     commit: str = ""
@@ -51,6 +52,7 @@ class SetAside(Struct, kw_only=True, omit_defaults=True):
     id: str
     text: str
     reason: str
+    repo: str = ""
     about: list[str] = []
     diff: str = ""
     changed_by: ChangedBy | None = None
@@ -120,6 +122,7 @@ class Item(Struct, kw_only=True, omit_defaults=True):
     contradictions: list[Contradiction] = []
     outdated: str = ""
     gone: list[str] = []
+    repo: str = ""
     author: str = ""
     branch: str = ""
     commit: str = ""

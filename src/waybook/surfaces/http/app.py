@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import mimetypes
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, Final, TypeVar
@@ -19,11 +19,12 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import Receive, Scope, Send
 
-from waybook import __version__
+from waybook import __version__, settings
 from waybook.errors import Invalid, NotFound, Unavailable, WaybookError
 from waybook.operations.api import Waybook
 from waybook.operations.declaration import find
 from waybook.operations.layout import Page
+from waybook.store.memory.entries import namespaces
 from waybook.surfaces import mcp, remote
 from waybook.surfaces.http import arguments, openapi, paths
 from waybook.surfaces.http.model_routes import ModelRoutes
@@ -72,6 +73,7 @@ class Service:
             ),
             Route(paths.AGENT, partial(_as_json, self._model_routes.ask), methods=["POST"]),
             Route(paths.INGEST, partial(_as_json, self._model_routes.ingest), methods=["POST"]),
+            Route(paths.VIEWER, partial(_as_json, self._viewer), methods=["POST"]),
             Route("/mcp", _Mcp(self._sessions), methods=["POST"]),
             Route("/healthz", self._healthz),
             Route("/openapi.json", lambda request: Response(_description(needs_token), media_type=JSON)),
@@ -116,6 +118,9 @@ class Service:
 
         return await self._queries.run(after_indexing, find(name).writes)
 
+    async def _viewer(self, request: Request) -> dict[str, object]:
+        return {"read_only": request.state.read_only, **await self._queries.run(_choices)}
+
     async def _healthz(self, request: Request) -> Response:
         try:
             await self._health.run(_touch_stores)
@@ -143,6 +148,14 @@ def _touch_stores(book: Waybook) -> None:
     book.workspace.names()
     with book.workspace.memory.reading():
         pass
+
+
+def _choices(book: Waybook) -> dict[str, object]:
+    """What the page offers. Memory that cannot be read must not keep it from showing code."""
+    names: list[str] = []
+    with suppress(Unavailable), book.workspace.memory.reading() as connection:
+        names = namespaces(connection)
+    return {"scope": dict(settings.load(book.workspace.root).scope), "namespaces": names}
 
 
 async def _as_json(answer: Callable[[Request], Awaitable[object]], request: Request) -> Response:

@@ -6,6 +6,7 @@ from typing import Final
 
 API: Final = "/api/v1"
 TOOLS: Final = f"{API}/tools"
+VIEWER: Final = f"{API}/viewer"  # for the web page alone, and so not in the description
 AGENT: Final = f"{API}/agent/query"
 INGEST: Final = f"{API}/ingest"
 

@@ -1,4 +1,4 @@
-// The page's state is its URL: `#/view?name=value`. The repository and the namespace go along with every link.
+// The page's state is its URL: `#/view?name=value`. The repository, the namespace and the scope go along with every link.
 
 export function here() {
   const [, view, query] = /^#?\/?([^?]*)\??(.*)$/s.exec(location.hash);
@@ -17,7 +17,7 @@ export function href(view, values = {}) {
 }
 
 function carried(params, values) {
-  return Object.fromEntries(["repo", "ns"].map((name) => [name, values[name] ?? params.get(name)]));
+  return Object.fromEntries(["repo", "ns", "scope", "database"].map((name) => [name, values[name] ?? params.get(name)]));
 }
 
 /** This view, with some values changed. */

@@ -3,9 +3,9 @@
 import { here } from "./address.js";
 import { byId } from "./dom.js";
 
-const WITHOUT_REPO = new Set(["list_repos", "search_sql", "list_wikis"]);
+const WITHOUT_REPO = new Set(["list_repos", "search_sql", "list_wikis", "forget"]);
 const WITHOUT_NAMESPACE = new Set([
-  "list_repos", "status", "code_search", "code_overview", "code_important", "code_stats", "read_source",
+  "list_repos", "status", "code_search", "code_overview", "code_important", "code_stats", "read_source", "code_routes",
 ]);
 
 export class Failure extends Error {
@@ -39,16 +39,23 @@ function askForToken(wasRefused) {
   return asking;
 }
 
-async function post(tool, body, token, signal) {
+async function post(path, body, token, signal) {
   const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
   try {
-    const response = await fetch(`api/v1/tools/${tool}`, { method: "POST", headers, body, signal });
+    const response = await fetch(`api/v1/${path}`, { method: "POST", headers, body, signal });
     return { status: response.status, result: await response.json().catch(() => null) };
   } catch {
     throw new Failure({ code: "unavailable", message: "The server does not answer. Is `waybook serve` running?" });
   } finally {
     signal?.throwIfAborted();
   }
+}
+
+/** Whether the token may only read, the configured scope, and the namespaces that hold something. */
+export const viewer = { read_only: true, scope: {}, namespaces: [] };
+
+export async function loadViewer(signal) {
+  Object.assign(viewer, await answerOf("viewer", "{}", signal));
 }
 
 /** Runs in the URL's repository and namespace, unless `values` has others. Empty values are left out. */
@@ -60,9 +67,13 @@ export async function call(tool, values = {}, signal = undefined) {
     ...values,
   };
   const body = JSON.stringify(Object.fromEntries(Object.entries(all).filter(([, value]) => (value ?? "") !== "")));
+  return answerOf(`tools/${tool}`, body, signal);
+}
+
+async function answerOf(path, body, signal) {
   for (;;) {
     const token = sessionStorage.getItem("token");
-    const { status, result } = await post(tool, body, token, signal);
+    const { status, result } = await post(path, body, token, signal);
     if (status === 200 && result) return result;
     if (status !== 401) {
       const code = status >= 502 ? "unavailable" : "failed";

@@ -1,12 +1,14 @@
 // The bar at the top: search, the views, the repository, the namespace and the theme.
 
 import { amended, go, here, href } from "./address.js";
-import { call } from "./api.js";
+import { call, viewer } from "./api.js";
 import { byId, fill, h } from "./dom.js";
 import { entityHref, setShared } from "./parts.js";
 import { suggest } from "./suggestions.js";
 
-const MEMORY_VIEWS = new Set(["memory", "lessons", "tree", "wikis", "wiki"]);
+const SECTIONS = {
+  lessons: "memory", review: "memory", tree: "memory", wikis: "memory", wiki: "memory", route: "routes", services: "routes", data: "routes",
+};
 
 let repos = [];
 
@@ -17,9 +19,10 @@ export async function loadRepos(signal) {
   return repos;
 }
 
-export function updateBar() {
+/** On arriving at an address, the namespace is shown even in a field that has the focus. */
+export function updateBar(isArriving = false) {
   const { view, params } = here();
-  const section = MEMORY_VIEWS.has(view) ? "memory" : view;
+  const section = SECTIONS[view] ?? view;
   for (const link of document.querySelectorAll("#bar [data-view]")) {
     const target = link.dataset.view;
     link.href = href(target, target === "graph" && view === "entity" ? { id: params.get("id") } : {});
@@ -32,7 +35,8 @@ export function updateBar() {
     fill(chooser, h("option", { value: "" }, "All"), [...names].map((name) => h("option", { value: name }, name)));
   }
   chooser.value = params.get("repo") ?? "";
-  if (document.activeElement !== byId("namespace")) byId("namespace").value = params.get("ns") ?? "";
+  fill(byId("namespaces"), viewer.namespaces.map((name) => h("option", { value: name })));
+  if (isArriving || document.activeElement !== byId("namespace")) byId("namespace").value = params.get("ns") ?? "";
 }
 
 function setUpTheme() {
@@ -52,6 +56,23 @@ function setUpTheme() {
   apply();
 }
 
+/** A click on a link ends the typing too. The view must not change under it, so the link takes the namespace along. */
+function setUpNamespace() {
+  const field = byId("namespace");
+  let isLeavingByLink = false;
+  const onPress = ({ target }) => {
+    const link = document.activeElement === field && target.closest('a[href^="#/"]');
+    isLeavingByLink = Boolean(link);
+    if (!link) return;
+    const [view, query] = link.hash.slice(2).split(/\?(.*)/s);
+    const params = new URLSearchParams(query);
+    link.href = href(view, { ...Object.fromEntries([...params.keys()].map((name) => [name, params.getAll(name)])), ns: field.value.trim() });
+  };
+  addEventListener("pointerdown", onPress, true);
+  field.addEventListener("focus", () => (isLeavingByLink = false));
+  field.addEventListener("change", () => isLeavingByLink || go(amended({ ns: field.value.trim() })));
+}
+
 export function setUpBar() {
   const input = byId("search");
   const leaveFor = (address) => {
@@ -66,9 +87,9 @@ export function setUpBar() {
     if (input.value.trim()) listAll(input.value);
   });
   byId("repo").addEventListener("change", ({ target }) => {
-    const namesCode = ["entity", "graph", "path"].includes(here().view);
+    const namesCode = ["entity", "graph", "path", "route"].includes(here().view);
     go(namesCode ? href("overview", { repo: target.value }) : amended({ repo: target.value }));
   });
-  byId("namespace").addEventListener("change", ({ target }) => go(amended({ ns: target.value.trim() })));
+  setUpNamespace();
   setUpTheme();
 }

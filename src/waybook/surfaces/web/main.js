@@ -1,22 +1,29 @@
 // Shows the view that the URL names. Leaving a view aborts its calls, so a late answer changes nothing.
 
 import { here } from "./address.js";
-import { call, Failure, pause } from "./api.js";
+import { call, Failure, loadViewer, pause } from "./api.js";
 import { loadRepos, setUpBar, updateBar } from "./bar.js";
 import { byId, fill, h } from "./dom.js";
+import { enter } from "./kept.js";
 import { focusView, setUpKeys } from "./keys.js";
 import { problem } from "./problems.js";
 import { restoreScroll, setUpScrolling } from "./scrolling.js";
+import { data, route, routes } from "./views/application.js";
 import { entity } from "./views/entity.js";
-import { lessons, memory, tree } from "./views/memory.js";
+import { impact } from "./views/impact.js";
+import { lessons, memory, review, tree } from "./views/memory.js";
 import { overview, repositories } from "./views/overview.js";
 import { path } from "./views/path.js";
+import { ask } from "./views/question.js";
 import { search } from "./views/search.js";
 import { wiki, wikis } from "./views/wikis.js";
 
 const graph = async (visit) => (await import("./views/graph.js")).graph(visit); // its library is large
-const VIEWS = new Map(Object.entries({ overview, search, entity, graph, path, memory, lessons, tree, wikis, wiki }));
-const NEED_ONE_REPO = new Set(["overview", "entity", "graph", "path"]);
+const services = async (visit) => (await import("./views/services.js")).services(visit);
+const VIEWS = new Map(Object.entries({
+  overview, search, routes, route, services, data, ask, entity, graph, path, impact, memory, lessons, review, tree, wikis, wiki,
+}));
+const NEED_ONE_REPO = new Set(["overview", "entity", "graph", "path", "route", "ask", "impact", "review"]);
 
 /** One showing of a view. A view may set `title`, and `shown` to run once it is on the page. */
 class Visit {
@@ -52,17 +59,19 @@ let current = null;
 
 async function contentOf(view, visit) {
   if (!VIEWS.has(view)) throw new Failure({ code: "not_found", message: `There is no view named “${view}”.` });
-  const repos = await loadRepos(visit.signal);
+  const [repos] = await Promise.all([loadRepos(visit.signal), loadViewer(visit.signal)]);
   const mustChoose = repos.length > 1 && !visit.params.get("repo") && NEED_ONE_REPO.has(view);
   return mustChoose ? repositories(repos) : VIEWS.get(view)(visit);
 }
 
 async function show(tries = 0) {
   current?.end();
+  enter();
+  for (const dialog of document.querySelectorAll("dialog.editing")) dialog.close();
   const visit = (current = new Visit());
   const main = byId("view");
   main.ariaBusy = "true";
-  updateBar();
+  updateBar(!tries);
   let content;
   try {
     content = await contentOf(here().view, visit);

@@ -3,9 +3,10 @@
 import { h } from "./dom.js";
 import { Lexer } from "./vendor/marked-18.4.2.js";
 
-const CHARACTERS = { amp: "&", lt: "<", gt: ">", quot: '"', nbsp: "\u00a0", "#39": "'" };
+const CHARACTERS = { amp: "&", lt: "<", gt: ">", quot: '"', nbsp: "\u00a0" };
 
-const unescaped = (text) => text.replace(/&(#?\w+);/g, (all, name) => (Object.hasOwn(CHARACTERS, name) ? CHARACTERS[name] : all));
+const character = (all, name) => (/^#\d{2,3}$/.test(name) ? String.fromCharCode(name.slice(1)) : Object.hasOwn(CHARACTERS, name) ? CHARACTERS[name] : all);
+const unescaped = (text) => text.replace(/&(#?\w+);/g, character);
 
 function link(address, label) {
   const isWeb = /^(https?:\/\/|mailto:)/i.test(address);
@@ -37,5 +38,7 @@ export function markdown(text, enrich) {
     }
   }
 
-  return h("div.prose", all(Lexer.lex(text)));
+  // Without this, the underscores in `[[__init__]]` would be emphasis.
+  const guarded = text.replace(/(`+)[^`]*\1|\[\[[^[\]\n]+\]\]/g, (found, ticks) => (ticks ? found : found.replace(/[_*~\\<&]/g, (sign) => `&#${sign.charCodeAt(0)};`)));
+  return h("div.prose", all(Lexer.lex(guarded)));
 }

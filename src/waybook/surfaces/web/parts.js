@@ -2,6 +2,7 @@
 
 import { href } from "./address.js";
 import { fill, h } from "./dom.js";
+import { keeper, kept } from "./kept.js";
 
 const ID = /^(?:(.*?\.[\w+]+|[^:]+):(?!:))?(.+?)((?<!operator)(?<=[^.:\s])\([^.]*(?:\.\.\.)?\)(?: const)?(?:#\d+)?)?$/s;
 const KIND_LETTERS = { function: "ƒ", method: "m", macro: "#", section: "§", file: "≡", variable: "v" };
@@ -35,7 +36,9 @@ export const TIERS = {
 
 export const number = (value) => value.toLocaleString("en");
 export const count = (value, noun, plural = `${noun}s`) => `${number(value)} ${value === 1 ? noun : plural}`;
-export const day = (time) => time.slice(0, 10);
+
+/** In the reader's own time zone. */
+export const day = (time) => new Date(time).toLocaleDateString("sv");
 
 /** The name in an id, without its file or parameters. A file's is its path. */
 export const nameOf = (id) => ID.exec(id)?.[2] ?? id;
@@ -75,7 +78,8 @@ export const entityHref = ({ id, repo }, view = "entity", line = null) =>
 export const kind = (type) =>
   h("span.kind", { "data-kind": type, title: type, role: "img", "aria-label": type }, KIND_LETTERS[type] ?? type[0].toUpperCase());
 
-export const codeLink = (id) => h("a.name", { href: href("entity", { id }), title: id }, nameOf(id));
+export const codeLink = (id, repo) =>
+  h("a.name", { href: href("entity", { id, repo: isShared && typeof repo === "string" ? repo || null : null }), title: id }, nameOf(id));
 
 export const stroke = (tier) => h("span.stroke", { "data-tier": tier, title: TIERS[tier][1] });
 
@@ -116,10 +120,15 @@ export const leftOut = (total, address = null) =>
 /** Shows the `first` items, and more on request. With `textOf`, a long list gets a filter. */
 export function longList(items, rowOf, first, textOf = null) {
   const rows = h("div.rows");
-  let matching = items;
-  let shown = items.length > first + 2 ? first : items.length; // a button for one or two would save no room
+  const name = `list of ${items.length} from ${JSON.stringify(items[0])?.slice(0, 200)}`;
+  const keep = keeper(name);
+  // A button for one or two would save no room.
+  let { shown, filter } = kept(name) ?? { shown: items.length > first + 2 ? first : items.length, filter: "" };
 
   function draw() {
+    const words = filter.toLowerCase().split(/\s+/);
+    const fits = (text) => words.every((word) => (/^-./.test(word) ? !text.includes(word.slice(1)) : text.includes(word)));
+    const matching = filter ? items.filter((item) => fits(textOf(item).toLowerCase())) : items;
     const rest = matching.length - shown;
     const text = rest > PAGE ? `Show ${PAGE} more of ${number(rest)}` : `Show ${rest} more`;
     const more = rest > 0 && h("button.more", { type: "button", "data-stop": true, onclick: showMore }, text);
@@ -129,22 +138,29 @@ export function longList(items, rowOf, first, textOf = null) {
   function showMore() {
     const next = shown;
     shown += PAGE;
+    keep({ shown, filter });
     draw();
     rows.children[next].focus({ preventScroll: true });
   }
 
   function narrow({ target }) {
-    const words = target.value.toLowerCase().split(/\s+/);
-    const fits = (text) => words.every((word) => (/^-./.test(word) ? !text.includes(word.slice(1)) : text.includes(word)));
-    matching = items.filter((item) => fits(textOf(item).toLowerCase()));
+    filter = target.value;
+    keep({ shown, filter });
     draw();
   }
 
   draw();
   const hint = "Filter; -test leaves out “test”";
   const hasFilter = textOf && items.length > Math.max(first, FILTER_FROM);
-  return [hasFilter && h("input.filter", { placeholder: hint, "aria-label": "Filter", "data-stop": true, oninput: narrow }), rows];
+  return [hasFilter && h("input.filter", { value: filter, placeholder: hint, "aria-label": "Filter", "data-stop": true, oninput: narrow }), rows];
 }
+
+/** A mistake in a form is shown under it, so that it can be mended. */
+export const orMistake = (answer) =>
+  answer.catch((error) => {
+    if (!["invalid", "not_found", "too_large", "ambiguous"].includes(error.code)) throw error;
+    return h("p.caution", { role: "alert" }, error.message, " ", error.candidates.join(", "));
+  });
 
 /** A form whose named fields are given to `submit`. */
 export function form(submit, ...fields) {

@@ -1,6 +1,6 @@
 // An error, with the ways on from it.
 
-import { amended, go } from "./address.js";
+import { amended, go, here, href } from "./address.js";
 import { h } from "./dom.js";
 import { fileOf, label, place, withCode } from "./parts.js";
 
@@ -29,5 +29,6 @@ export function problem({ code, message, candidates = [] }, parameter) {
     code === "unavailable" && h("p.faint", "This page tries again by itself."),
     code === "unauthorized" && h("button.primary", { onclick: () => go(amended({})) }, "Enter the token"),
     h("div.rows", candidates.map(choice)),
+    /first \d+ are listed/.test(message) && h("a", { href: href("search", { q: here().params.get(parameter), limit: 500 }), "data-stop": true }, "Search for the rest"),
   );
 }

@@ -1,42 +1,52 @@
 // Numbered source, in which each call that the graph knows is a link, underlined by its tier.
 
 import { h } from "./dom.js";
-import { entityHref, nameOf } from "./parts.js";
+import { entityHref, entityRow, nameOf } from "./parts.js";
 import { tinted } from "./tint.js";
 
 const QUIET = ["references", "reads", "writes"];
 
-/** The `{edge, entity}` pairs of each line of a file, surest first. */
+/** The `{edge, entity, column}` of each line of a file, surest first. */
 function byLine(targets, filePath) {
-  const lines = new Map();
-  for (const target of targets) {
-    if (target.edge.file_path !== filePath) continue;
-    for (const line of [target.edge.line, ...(target.edge.other_lines ?? [])]) {
-      if (!lines.has(line)) lines.set(line, []);
-      lines.get(line).push(target);
-    }
+  const sites = targets
+    .filter(({ edge }) => edge.file_path === filePath)
+    .flatMap((each) => [[each.edge.line, each.edge.column], ...(each.edge.other_sites ?? [])].map(([line, column]) => ({ ...each, line, column })));
+  return Map.groupBy(sites.sort((a, b) => b.edge.confidence_score - a.edge.confidence_score), (each) => each.line);
+}
+
+/** A link; or a choice, where several targets are as likely as the first. */
+function site(targets, text) {
+  const [{ edge, entity }] = targets;
+  const isRival = (each) => each.edge.relation === edge.relation && each.edge.confidence_score === edge.confidence_score;
+  const rivals = [...new Map(targets.filter(isRival).map((each) => [each.entity.id, each.entity])).values()];
+  const marks = { "data-tier": edge.confidence_tier, tabindex: -1 };
+  if (rivals.length < 2) {
+    return h(QUIET.includes(edge.relation) ? "a.site.quiet" : "a.site", { href: entityHref(entity), title: `${edge.relation} ${entity.id}`, ...marks }, text);
   }
-  return lines;
+  const choose = () => {
+    const rows = h("form", { method: "dialog", onclick: () => dialog.close() }, h("h2", `Which ${text}?`), h("div.rows", rivals.map((each) => entityRow(each))), h("button", "Close"));
+    const dialog = h("dialog.editing", { "aria-label": `Which ${text}?`, onclose: () => dialog.remove() }, rows);
+    document.body.append(dialog);
+    dialog.showModal();
+  };
+  return h("a.site", { role: "button", title: `One of ${rivals.length}`, onclick: choose, ...marks }, text);
 }
 
-function site({ edge, entity }, text) {
-  const title = `${edge.relation} ${entity.id}`;
-  return h(QUIET.includes(edge.relation) ? "a.site.quiet" : "a.site", { href: entityHref(entity), title, "data-tier": edge.confidence_tier, tabindex: -1 }, text);
-}
-
-function code(tokens, targets) {
-  const linked = new Set();
-  const pieces = tokens.map(([text, tone]) => {
-    const fits = ({ edge, entity }) => entity.name === text && !(edge.relation === "contains" && linked.has(text));
-    const target = (tone === "word" || tone === "keyword") && targets.find(fits);
-    if (target) linked.add(text);
-    return target ? site(target, text) : tone && tone !== "word" ? h(`span.${tone}`, text) : text;
-  });
+/** A target belongs to the first word of its name from its column on. */
+function code(tokens, targets, indent) {
+  let next = indent + 1;
+  const ends = tokens.map(([text]) => (next += [...text].length));
+  const tokenOf = ({ entity, column }) =>
+    tokens.findIndex(([text, tone], at) => ends[at] > (column ?? 0) && text === entity.name && (tone === "word" || tone === "keyword"));
+  const placed = Map.groupBy(targets, tokenOf);
+  const pieces = tokens.map(([text, tone], at) =>
+    placed.has(at) ? site(placed.get(at), text) : tone && tone !== "word" ? h(`span.${tone}`, text) : text);
   // An operator, an alias or a constructor is called without its name on the line.
-  const unnamed = targets.find(({ edge, entity }) => edge.relation === "calls" && !linked.has(entity.name));
-  return [pieces, unnamed && h("span.implied", site(unnamed, nameOf(unnamed.entity.id)))];
+  const unnamed = placed.get(-1)?.find(({ edge }) => edge.relation === "calls");
+  return [pieces, unnamed && h("span.implied", site([unnamed], nameOf(unnamed.entity.id)))];
 }
 
+/** The source's `indent` is how many characters were taken from the start of each line. */
 export function listing(source, language, targets, markedLine) {
   const sites = byLine(targets, source.file_path);
   const lines = tinted(source.text.replaceAll("\r", ""), language).map((tokens, at) => {
@@ -46,7 +56,7 @@ export function listing(source, language, targets, markedLine) {
     return h(
       `div.line${line === markedLine ? ".marked" : ""}${isCall ? ".calls" : ""}`,
       { "data-line": line },
-      h("code", code(tokens, here)),
+      h("code", code(tokens, here, source.indent ?? 0)),
     );
   });
   return h("div.source", lines);

@@ -41,12 +41,12 @@ function styles(container) {
 const clipped = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
 /** Overloads that stand side by side are told apart by their lines. */
-function labelOf({ entity, more, parent }) {
+function labelOf({ entity, more, parent }, longest) {
   if (!entity) return `${number(more)} more`;
   const name = nameOf(entity.id);
   const twins = parent?.children.filter((child) => child.entity && nameOf(child.entity.id) === name).length > 1;
   const [owner, own] = ownerAndName(entity.id);
-  const short = clipped(owner, Math.max(LONGEST_LABEL - own.length, 6)) + clipped(own, LONGEST_LABEL);
+  const short = clipped(owner, Math.max(longest - own.length, 6)) + clipped(own, longest);
   return twins ? `${short} :${entity.line_start}` : short;
 }
 
@@ -80,9 +80,10 @@ export class Canvas {
   /** The node `steady` stays where it is on the screen. */
   draw(tree, isOpen, steady) {
     const cy = this.#cy;
+    const longest = Math.min(LONGEST_LABEL, Math.floor(cy.width() / 12));
     const before = { ...cy.$id(steady).renderedPosition() };
     for (const node of tree.nodes.values()) {
-      node.label = labelOf(node);
+      node.label = labelOf(node, longest);
       node.width = this.#ruler.measureText(node.label).width + 20;
     }
     arrange(tree);
@@ -120,9 +121,24 @@ export class Canvas {
   fit(keep = null) {
     const cy = this.#cy;
     cy.fit(cy.nodes(), MARGIN);
-    cy.zoom(Math.min(1, Math.max(cy.zoom(), keep ? SMALLEST_FIT : 0)));
+    cy.zoom(Math.min(1, Math.max(cy.zoom(), keep && cy.width() > 500 ? SMALLEST_FIT : 0)));
     cy.center(cy.nodes());
     if (keep) this.reveal([keep]);
+  }
+
+  /** The zoom, and where a node is on the screen. */
+  viewOf(id) {
+    return { zoom: this.#cy.zoom(), ...this.#cy.$id(id).renderedPosition() };
+  }
+
+  restore(id, { zoom, x, y }) {
+    this.#cy.zoom(zoom);
+    const now = this.viewOf(id);
+    this.#cy.panBy({ x: x - now.x, y: y - now.y });
+  }
+
+  onMove(listener) {
+    this.#cy.on("viewport", listener);
   }
 
   zoom(factor) {

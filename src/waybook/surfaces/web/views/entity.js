@@ -1,11 +1,12 @@
 // One entity: what reaches it on the left, its source in the middle, what it reaches on the right.
 
 import { amended, href } from "../address.js";
-import { h } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { card, setAsideCard } from "../entries.js";
 import {
   completeness, count, empty, entityHref, entityRow, kind, leftOut, legend, longList, mainFirst, nameOf, section, trust,
 } from "../parts.js";
+import { lessonsInScope } from "../scope.js";
 import { listing } from "../source.js";
 
 const MOST_EDGES = 20_000;
@@ -13,11 +14,11 @@ const LINES = 1500;
 const FIRST_ROWS = 12;
 const ARRIVING = {
   calls: "Callers", instantiates: "Built by", overrides: "Overridden by", inherits: "Subclasses",
-  imports: "Imported by", references: "Used by", mentions: "Mentioned in",
+  writes: "Written by", reads: "Read by", imports: "Imported by", references: "Used by", mentions: "Mentioned in",
 };
 const LEAVING = {
   calls: "Callees", overrides: "Overrides", inherits: "Inherits from", contains: "Contains", instantiates: "Builds",
-  imports: "Imports", references: "Refers to", mentions: "Mentions", co_changes: "Changes with",
+  writes: "Writes", reads: "Reads", imports: "Imports", references: "Refers to", mentions: "Mentions", co_changes: "Changes with",
 };
 
 function paired(edges, entities, end) {
@@ -36,22 +37,26 @@ const calleeRow = ({ edge, entity }) => entityRow(entity, { extra: trust(edge) }
 
 function groups(pairs, titles, rowOf, noCalls) {
   return Object.entries(titles).map(([relation, title]) => {
-    const some = pairs.filter(({ edge }) => edge.relation === relation);
+    const byEntity = Map.groupBy(pairs.filter(({ edge }) => edge.relation === relation), ({ entity }) => entity.id);
+    const some = [...byEntity.values()].map((same) => same.reduce((a, b) => (b.edge.confidence_score > a.edge.confidence_score ? b : a)));
     if (!some.length) return relation === "calls" && noCalls && section(title, 0, empty(noCalls));
     const list = longList(some, rowOf, FIRST_ROWS, ({ entity }) => entity.id);
     return section(title, some.length, relation === "contains" ? h("div.members", list) : list);
   });
 }
 
-function unresolved(calls, text) {
+/** `askForAll` gives the calls again, with all their sites. */
+export function unresolved(calls, text, askForAll) {
   if (!calls?.unresolved) return null;
   const site = ({ from, name, file_path: file, line }) =>
     h("a", { href: href("entity", { id: from, line }), "data-stop": true }, `${name || "a value"} at ${file.split("/").at(-1)}:${line}`);
+  const rest = calls.unresolved - calls.unresolved_sites.length;
+  const onclick = async () => fill(sites, longList((await askForAll()).unresolved_sites, site, 100));
+  const sites = h("div", calls.unresolved_sites.map(site), rest > 0 && h("button.more", { type: "button", onclick }, `Show ${rest} more`));
   return h(
     "details.unresolved",
     h("summary", `${count(calls.unresolved, "call")} ${text} could not be bound`),
-    calls.unresolved_sites.map(site),
-    leftOut(calls.unresolved - calls.unresolved_sites.length),
+    sites,
   );
 }
 
@@ -64,7 +69,7 @@ function shownLines(found, line, from) {
 async function sourceOf(visit, found, targets) {
   const line = Number(visit.params.get("line")) || Number(/:(\d+)$/.exec(visit.params.get("id"))?.[1]);
   const lines = shownLines(found, line, Number(visit.params.get("start")));
-  if (lines.line_end < lines.line_start) return empty("There are no lines here.");
+  if (!found.file_path || lines.line_end < lines.line_start) return empty("There are no lines here.");
   const source = await visit.ask("read_source", { file_path: found.file_path, ...lines }).catch((error) => {
     if (!error.message.startsWith("There are no lines") && error.code !== "unavailable") throw error;
     return { problem: error.message };
@@ -89,13 +94,15 @@ function heading(found, owner) {
       "p.faint",
       `${found.language} ${found.type}`,
       owner && owner.type !== "file" && [" of ", h("a", { href: entityHref(owner) }, nameOf(owner.id))],
-      found.type !== "file" && [" in ", h("a", { href: href("entity", { id: file, line }) }, `${file}:${line}`)],
+      found.type !== "file" && file && [" in ", h("a", { href: href("entity", { id: file, line }) }, `${file}:${line}`)],
     ),
     h(
       "div.actions",
+      found.type === "route" && action("Flow", "route", { id }),
       action("Graph", "graph", { id }),
       action("Path from here", "path", { from: id }),
       action("Path to here", "path", { to: id }),
+      action("Impact", "impact", { id }),
       action("Memory", "tree", { id }),
     ),
   );
@@ -115,11 +122,13 @@ export async function entity(visit) {
   const arriving = mainFirst(paired(found.in_edges, found.in_neighbors, "from"));
   const leaving = paired(found.out_edges, found.out_neighbors, "to");
   const isCallable = ["function", "method"].includes(found.type);
-  const [source, callers, callees] = await Promise.all([
+  const [source, callers, callees, scoped] = await Promise.all([
     sourceOf(visit, found, leaving.filter(({ edge }) => !["co_changes", "overrides"].includes(edge.relation))),
     isCallable && found.unresolved > 0 && visit.ask("code_callers", { id: found.id, limit: 1 }),
     isCallable && visit.ask("code_callees", { id: found.id, limit: 1 }),
+    lessonsInScope(visit),
   ]);
+  const notes = [...found.lessons, ...found.set_aside].map((each) => scoped?.get(each.id) ?? each);
   const [callersGroup, ...otherArriving] = groups(arriving, ARRIVING, callerRow, isCallable && "None found.");
   const [calleesGroup, ...otherLeaving] = groups(leaving, LEAVING, calleeRow, isCallable && "None in this repository.");
   visit.title = nameOf(found.id);
@@ -132,7 +141,7 @@ export async function entity(visit) {
       "aside.arriving",
       { "aria-label": "What reaches it" },
       callersGroup,
-      unresolved(callers, "of this name"),
+      unresolved(callers, "of this name", () => visit.ask("code_callers", { id: found.id, limit: MOST_EDGES })),
       found.type !== "section" && completeness(found.caveats),
       otherArriving,
       !callersGroup && !otherArriving.some(Boolean) && empty("Nothing found that uses it."),
@@ -144,8 +153,7 @@ export async function entity(visit) {
       h(
         "div.notes",
         found.description && h("p.text.faint", found.description),
-        found.lessons.map((lesson) => card(lesson)),
-        found.set_aside.map(setAsideCard),
+        notes.map((each) => (each.reason ? setAsideCard(each) : card(each))),
         found.overloads &&
           section("Overloads, whose edges are shown too", found.overloads.length, longList(found.overloads, entityRow, 3)),
       ),
@@ -155,7 +163,7 @@ export async function entity(visit) {
       "aside.leaving",
       { "aria-label": "What it reaches" },
       calleesGroup,
-      unresolved(callees, "in it"),
+      unresolved(callees, "in it", () => visit.ask("code_callees", { id: found.id, limit: MOST_EDGES })),
       otherLeaving,
       isCallable && legend(),
     ),

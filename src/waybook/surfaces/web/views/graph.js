@@ -4,9 +4,11 @@ import { amended, go, href } from "../address.js";
 import { fill, h } from "../dom.js";
 import { Canvas } from "../graph/canvas.js";
 import { FIRST, grow, keyOf, LEFT, neighboursOf, RIGHT } from "../graph/tree.js";
+import { keeper, kept } from "../kept.js";
 import {
-  completeness, empty, entityHref, entityRow, kind, leftOut, legend, longList, nameOf, place, placeOf, section, tabs, trust,
+  completeness, count, empty, entityHref, entityRow, kind, leftOut, legend, longList, nameOf, place, placeOf, section, tabs, trust,
 } from "../parts.js";
+import { unresolved } from "./entity.js";
 
 const MOST_NEIGHBOURS = 20_000;
 const KINDS = {
@@ -19,6 +21,8 @@ const KINDS = {
   },
 };
 const USUAL_KIND = { function: "calls", method: "calls", file: "imports" };
+
+let carried = null; // the place, from one address of a graph to the next
 
 class Explorer {
   open = new Map();
@@ -40,14 +44,14 @@ class Explorer {
     if (this.loaded.has(key)) return;
     const side = key[0] === "<" ? LEFT : RIGHT;
     const walk = await this.visit.ask("code_neighbors", {
-      id: key.slice(1),
+      id: key.slice(1) === this.root.id ? this.visit.params.get("id") : key.slice(1), // a name means all its overloads
       direction: side === LEFT ? "in" : "out",
       relations: this.edges.relations,
       min_confidence: this.visit.params.get("sure") && 0.31,
       limit: MOST_NEIGHBOURS,
     });
     const total = walk.nodes.length + (walk.truncated ?? 0);
-    this.loaded.set(key, { neighbours: neighboursOf(walk, side, this.edges.relations), total, caveats: walk.caveats });
+    this.loaded.set(key, { neighbours: neighboursOf(walk, side, this.edges.relations), total, walk });
   }
 
   /** A node in the URL may be gone from the code since; the rest is still shown. */
@@ -62,11 +66,18 @@ class Explorer {
   start() {
     this.canvas = new Canvas(this.stage, (id) => this.toggle(id), this.visit.signal);
     this.stage.addEventListener("keydown", (event) => this.onKey(event));
-    this.stage.addEventListener("pointerdown", () => this.stage.focus());
+    this.stage.addEventListener("click", () => this.stage.focus()); // cytoscape takes the focus away on a press
     this.draw(this.chosen);
-    this.canvas.fit(this.chosen);
+    const place = kept("graph") ?? carried;
+    carried = null;
+    if (this.tree.nodes.has(place?.chosen)) this.canvas.restore((this.chosen = place.chosen), place);
+    else this.canvas.fit(this.chosen);
+    this.keep = keeper("graph");
+    this.canvas.onMove(() => this.keep(this.place()));
     this.choose(this.chosen);
   }
+
+  place = () => ({ chosen: this.chosen, ...this.canvas.viewOf(this.chosen) });
 
   keyFor = (node) => node.key ?? keyOf(Math.sign(node.column), node.entity.id);
 
@@ -104,6 +115,7 @@ class Explorer {
   choose(id) {
     this.chosen = id;
     this.canvas.mark(id);
+    this.keep(this.place());
     const node = this.tree.nodes.get(id);
     this.spoken.textContent = node.entity ? nameOf(node.entity.id) : `${node.more} more`;
     this.describe(node.entity ? node : node.parent, node.column ? [Math.sign(node.column)] : [LEFT, RIGHT]);
@@ -112,16 +124,24 @@ class Explorer {
   describe({ entity, edge }, sides) {
     const row = (each) => entityRow(each.entity, { address: amended({ id: each.entity.id, open: null }), extra: trust(each.edge) });
     const list = (side) => {
-      const { neighbours, total, caveats } = this.loaded.get(keyOf(side, entity.id)) ?? {};
+      const { neighbours, total, walk } = this.loaded.get(keyOf(side, entity.id)) ?? {};
       if (!neighbours) return null;
-      const rows = total ? longList(neighbours, row, 8, (each) => each.entity.id) : empty("None found.");
-      return section(this.edges.sides[side === LEFT ? 0 : 1], total, rows, leftOut(total - neighbours.length), completeness(caveats));
+      const isBuilding = (each) => this.edges === KINDS.calls && each.edge.relation === "instantiates";
+      const [main, built] = [neighbours.filter((each) => !isBuilding(each)), neighbours.filter(isBuilding)];
+      const rows = (some) => (some.length ? longList(some, row, 8, (each) => each.entity.id) : empty("None found."));
+      return [
+        section(this.edges.sides[side === LEFT ? 0 : 1], total - built.length, rows(main), leftOut(total - neighbours.length)),
+        built.length > 0 && section(side === LEFT ? "Built by" : "Builds", built.length, rows(built)),
+        unresolved(walk, side === LEFT ? "of this name" : "in it", () => walk),
+        completeness(walk.caveats),
+      ];
     };
     fill(
       this.panel,
       h("h1", kind(entity.type), h("span.name", nameOf(entity.id))),
       place(placeOf(entity)),
       entity.description && h("p.faint", entity.description),
+      entity.overloads?.length > 0 && h("p.faint", `With the edges of ${count(entity.overloads.length, "more overload")}.`),
       edge && h(
         "p.faint",
         `${edge.relation} at `,
@@ -183,7 +203,10 @@ async function startingPoints(visit) {
 }
 
 function toolbar(visit, explorer, current) {
-  const onchange = ({ target }) => go(amended({ sure: target.checked && 1 }));
+  const onchange = ({ target }) => {
+    carried = explorer.place();
+    go(amended({ sure: target.checked && 1 }));
+  };
   const button = (text, label, onclick) => h("button", { type: "button", "aria-label": label, onclick }, text);
   return h(
     "div.toolbar",

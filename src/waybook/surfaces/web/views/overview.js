@@ -2,6 +2,7 @@
 
 import { amended } from "../address.js";
 import { fill, h, joined } from "../dom.js";
+import { keeper, kept } from "../kept.js";
 import {
   codeLink, count, day, empty, entityRow, leftOut, longList, number, section, stroke, tabs, TIERS,
 } from "../parts.js";
@@ -36,13 +37,24 @@ function figures(status, stats) {
   );
 }
 
-const community = ({ id, files, folders, entities, uses }) =>
-  h(
+function community({ id, files, file_paths: paths, folders, entities, uses }, all) {
+  const used = (other) =>
+    h("a", { href: amended({ group: other, limit: other > all.length ? other : all.length }) }, `${other} ${all[other - 1]?.folders[0] ?? ""}`);
+  const keep = keeper(`group ${id}`);
+  return h(
     "article.card.community",
-    h("h3", h("span.tag", id), h("span", { title: folders.join(", ") }, folders.join(", "))),
-    h("p.faint", count(files, "file"), uses.length > 0 && ` · uses ${uses.join(", ")}`),
+    { "data-group": id, tabindex: -1 },
+    h("h3", h("span.tag", id), h("span", folders.join(", "))),
+    uses.length > 0 && h("p.faint", "Uses ", joined(uses.map(used), ", ")),
     h("div.rows", entities.map((entity) => entityRow(entity))),
+    h(
+      "details",
+      { open: kept(`group ${id}`), ontoggle: ({ target }) => keep(target.open) },
+      h("summary", count(files, "file")),
+      longList(paths, (path) => h("p", { tabindex: -1 }, codeLink(path)), 12, (path) => path),
+    ),
   );
+}
 
 /** It may be slow to work out, so the page does not wait for it. */
 function ranking(visit) {
@@ -75,14 +87,16 @@ export async function overview(visit) {
   const [map, stats] = await Promise.all([visit.ask("code_overview", { limit }), visit.ask("code_stats")]);
   const unsupported = tally(status.unsupported_files);
   visit.title = status.repo;
+  visit.shown = () => document.querySelector(`[data-group="${Number(visit.params.get("group"))}"]`)?.focus();
   return h(
     "div.sheet.wide",
     h("h1", status.repo),
     h("p.faint", tally(status.files_by_language) || "No source files were found.", unsupported && ` · not indexed: ${unsupported}`),
+    map.frameworks.length > 0 && h("p.faint", `Built on ${map.frameworks.join(", ")}`),
     status.notes.map((note) => h("p.caution", note)),
     figures(status, stats),
     map.communities.length > 0 &&
-      section("Files that work together", null, h("div.cards", map.communities.map(community)), leftOut(map.truncated, amended({ limit: limit * 4 }))),
+      section("Files that work together", null, h("div.cards", map.communities.map((each) => community(each, map.communities))), leftOut(map.truncated, amended({ limit: limit * 4 }))),
     h(
       "div.halves",
       section("Entry points", null, map.entry_points.length ? longList(map.entry_points, entityRow, 12) : empty("None found.")),

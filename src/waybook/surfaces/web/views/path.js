@@ -55,14 +55,14 @@ function statement(source) {
   const last = lines.findIndex((line) => (depth += line.split("(").length - line.split(")").length) <= 0);
   const kept = last < 0 ? lines : lines.slice(0, last + 1);
   const indent = Math.min(...kept.map((line) => line.search(/\S|$/)));
-  return { ...source, text: kept.map((line) => line.slice(indent)).join("\n") };
+  return { ...source, indent, text: kept.map((line) => line.slice(indent)).join("\n") };
 }
 
-async function hop(visit, edge, caller, entity) {
+export async function hop(visit, edge, caller, entity, tag = "li") {
   const lines = { line_start: edge.line, line_end: edge.line + CALL_LINES - 1 };
   const source = await visit.ask("read_source", { file_path: edge.file_path, ...lines }).catch(() => null);
   return h(
-    "li.hop",
+    `${tag}.hop`,
     { "data-tier": edge.confidence_tier },
     source ? listing(statement(source), caller.language, [{ edge, entity }]) : empty("Its source cannot be read just now."),
     h("p", trust(edge), siteLink(edge.from, edge.file_path.split("/").at(-1), edge.line)),

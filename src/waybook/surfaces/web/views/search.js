@@ -4,7 +4,7 @@ import { amended } from "../address.js";
 import { h } from "../dom.js";
 import { count, empty, entityRow, leftOut, placeOf, tabs } from "../parts.js";
 
-const TYPES = ["", "class", "interface", "function", "method", "variable", "file", "section"];
+const TYPES = ["", "class", "interface", "function", "method", "variable", "route", "table", "file", "section"];
 const FIRST = 100;
 
 export async function search(visit) {

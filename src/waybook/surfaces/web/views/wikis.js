@@ -10,6 +10,9 @@ import { memorySheet } from "./memory.js";
 const row = (id, name, note) =>
   h("a.row", { href: href("wiki", { id }), "data-stop": true }, h("span.text", name), h("span.faint", note));
 
+const retiredRow = ({ id, name, leads_to: next }) =>
+  h("div.titled", row(id, name, `leads to ${next}`), h("a", { href: href("wiki", { id, revision: 1 }), "data-stop": true }, "Its revisions"));
+
 export async function wikis(visit) {
   const { wikis: live, retired, truncated } = await visit.ask("list_wikis");
   visit.title = "Wikis";
@@ -17,7 +20,7 @@ export async function wikis(visit) {
     live.length
       ? section("Wikis", live.length, live.map((each) => row(each.id, each.name, `revision ${each.revision}, ${day(each.updated_at)}`)))
       : empty("No wiki yet. ", h("code", "waybook wiki"), " writes them, and so can your own agent."),
-    retired.length > 0 && section("Retired", retired.length, retired.map((each) => row(each.id, each.name, `leads to ${each.leads_to}`))),
+    retired.length > 0 && section("Retired", retired.length, retired.map(retiredRow)),
     leftOut(truncated),
   );
 }
@@ -29,6 +32,7 @@ export async function wiki(visit) {
 
   function citation(id) {
     const cited = page.cites[numbers.get(id) - 1];
+    if (!cited.content) return h("sup", h("s", { title: cited.set_aside }, `[${numbers.get(id)}]`));
     const link = h(cited.set_aside ? "a.caution" : "a", { href: href("tree", { id }), title: cited.set_aside ?? cited.content }, `[${numbers.get(id)}]`);
     return h("sup", link);
   }
@@ -39,7 +43,7 @@ export async function wiki(visit) {
     each.id === page.id
       ? h("strong", each.revision)
       : h("a", { href: href("wiki", { id: latest.id, revision: each.revision }), title: day(each.updated_at) }, each.revision);
-  const cited = (each) => (each.set_aside ? setAsideCard({ id: each.id, text: each.content || each.id, reason: each.set_aside }) : card(each));
+  const cited = (each) => (each.set_aside ? setAsideCard({ id: each.id, text: each.content || each.id, reason: each.set_aside, isForgotten: !each.content }) : card(each));
 
   visit.title = page.name;
   return memorySheet(

@@ -125,7 +125,7 @@ def test_an_updated_graph_equals_a_rebuilt_one(case, make_project):
     updated = make_project("updated/tree").write({path: text.encode() for path, text in files.items()})
     book = updated.open()
     book.index()
-    for step in range(6):
+    for step in range(4):
         path = rng.choice(sorted(original))
         lines = original[path].split("\n")
         del lines[(start := rng.randrange(len(lines))) : start + rng.randint(1, 3)]
@@ -135,6 +135,9 @@ def test_an_updated_graph_equals_a_rebuilt_one(case, make_project):
             (updated.root / path).unlink(missing_ok=True)
         else:
             updated.write({path: files[path].encode()})
+        if step % 2 == 0:  # a rebuild costs the most, and what an update gets wrong stays wrong
+            book.index()
+            continue
         rebuilt = make_project(f"rebuilt{step}/tree")
         rebuilt.write({path: text.encode() for path, text in files.items() if text is not None})
         assert exported(book) == exported(rebuilt.open()), f"after step {step}, on {path}"

@@ -68,3 +68,9 @@ def test_a_broken_function_costs_no_other(project, path, fault):
     assert first.id in [edge.from_ for edge in book.code_callers(last.id).edges]
     assert last.id in [edge.from_ for edge in book.code_callers(first.id).edges]
     assert [(each.file_path, each.indexed) for each in book.status().problems] == [(path, True)]
+
+
+def test_a_declaration_with_no_name_costs_its_file_no_edge(project):
+    source = "extern void\nextern;\nvoid last(void) {}\nvoid first(void) { last(); }\n"
+    book = project.write({"a.c": source}).open()
+    assert [edge.from_ for edge in book.code_callers("last").edges] == ["a.c:first"]

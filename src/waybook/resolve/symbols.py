@@ -78,6 +78,7 @@ class Symbol:
             or flags & _ONLY_ASSIGNED == Flag.ASSIGNED
             or (unit.shares_namespaces and kind is NAMESPACE)
             or (flags & Flag.PROTOTYPE and kind in CLASSES)
+            or (not definition.name and kind in (VARIABLE, FUNCTION))  # it would take its parent's id
         )
 
     def __repr__(self) -> str:

@@ -260,8 +260,9 @@ class _File(Expressions):
         head = [each for each in signature.children if listed is None or each.start_byte < listed.start_byte]
         names = [self.text(each) for each in head if each.type in ("identifier", "new")]
         is_constructor = "constructor" in signature.type
-        if holder.kind is Kind.FUNCTION and (signature.has_error or place.body is None):
-            return  # a call with a mistake after it
+        is_bare = len(head) == 1 and not operands(listed) and self.text(place.body) == "{}"
+        if holder.kind is Kind.FUNCTION and is_bare:
+            return  # what the repair made of a call with a mistake in it
         definition = Def(
             Kind.FUNCTION, names[-1] if names else "", self.owner, flags, namespace=Namespace.METHOD
         )

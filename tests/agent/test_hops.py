@@ -227,7 +227,7 @@ def test_a_call_counts_as_read_wherever_its_line_was_shown(check):
 def test_calls_are_read_in_other_languages(shop, check):
     shop.write(
         {
-            "a.rb": "class Box\n  def seal; end\n  def seal!; end\nend\ndef pack(thing)\n  thing.seal!\nend\n",
+            "a.rb": "class Box\n  def seal; end\n  def seal!; end\nend\ndef pack(one)\n  one.seal!\nend\n",
             "a.ts": "class Van { load<T>() {} }\nfunction ship(van: any) {\n  van.load<number>();\n}\n",
         }
     )

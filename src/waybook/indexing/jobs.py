@@ -118,10 +118,11 @@ def _rules(interface: Interface) -> Rules:
     return language_named(interface.language).load_rules()
 
 
-def _family(path: str, encoded: bytes) -> str:
-    """Only where the suffix does not tell it is the interface read."""
-    by_suffix = language_for(path[path.rfind(".") :].lower()).name
-    return family_of(by_suffix or interface_from(encoded).language)
+def _family(encoded: bytes) -> str:
+    """A suffix does not always tell it. Only the start of the interface is read: its language, as a text
+    of under 32 bytes after the byte of its length."""
+    start = zlib.decompressobj().decompress(encoded, 34)
+    return family_of(start[2 : 2 + (start[1] & 31)].decode())
 
 
 def entities_in(path: str, parsed: Parsed) -> list[EntityRow]:
@@ -150,7 +151,7 @@ class Linker:
             self._families[rules := _rules(interface)] = family_of(interface.language)
             return interface, rules
 
-        offers = (Offer(path, _family(path, interface), names) for path, interface, names in job.interfaces)
+        offers = (Offer(path, _family(interface), names) for path, interface, names in job.interfaces)
         self._program = LazyProgram(self._root.name, job.paths, self._manifest, self._prelude, offers, read)
         self._evaluators = Evaluators(self._program, self._extensions)
 

@@ -59,7 +59,8 @@ let current = null;
 
 async function contentOf(view, visit) {
   if (!VIEWS.has(view)) throw new Failure({ code: "not_found", message: `There is no view named “${view}”.` });
-  const [repos] = await Promise.all([loadRepos(visit.signal), loadViewer(visit.signal)]);
+  await loadViewer(visit.signal); // alone, so that the token is asked for once
+  const repos = await loadRepos(visit.signal);
   const mustChoose = repos.length > 1 && !visit.params.get("repo") && NEED_ONE_REPO.has(view);
   return mustChoose ? repositories(repos) : VIEWS.get(view)(visit);
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import zlib
+from functools import cache
 from pathlib import Path
 from typing import Final
 
@@ -136,6 +137,16 @@ def entities_only(repo: int, job: Link, interface: bytes) -> FileRows:
     return encode(Keys(repo), job.path, linked)
 
 
+@cache
+def _prelude_of(rules: FileRules, family: str) -> Interface:
+    """A server links again after every edit, and no link changes a prelude."""
+    return preludes.extended(
+        rules.library.prelude(),
+        frameworks_of(family),
+        lambda data, suffix: language_for(suffix).lower(data, suffix),
+    )
+
+
 class Linker:
     def __init__(self, job: Load) -> None:
         self._root = Path(os.fsdecode(job.root))
@@ -159,10 +170,7 @@ class Linker:
         return extensions(self._families[evaluator.rules], evaluator, self._own, self._wrappers)
 
     def _prelude(self, rules: FileRules) -> Interface:
-        frameworks = frameworks_of(self._families[rules])
-        return preludes.extended(
-            rules.library.prelude(), frameworks, lambda data, suffix: language_for(suffix).lower(data, suffix)
-        )
+        return _prelude_of(rules, self._families[rules])
 
     def _manifest(self, path: str) -> str:
         try:

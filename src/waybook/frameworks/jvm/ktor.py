@@ -16,7 +16,7 @@ from waybook.frameworks.uses import Use
 from waybook.resolve.extension import WatchedCall
 from waybook.resolve.facts import last_name
 from waybook.resolve.rows import Linked
-from waybook.resolve.symbols import Unit
+from waybook.resolve.symbols import Symbol, Unit
 from waybook.resolve.wiring import Declared, Mounted
 
 _VERBS: Final = ("get", "post", "put", "patch", "delete", "head", "options")
@@ -42,7 +42,7 @@ class _Routes(controllers.Requests):
             parent = routers.group_around(index) or given_to(use.scope)
             if own := self._extensions_called(use, linked):
                 linked.wiring.mounts += (
-                    Mounted(parent, f"{each}(0)", "", line, is_same=True) for each in own
+                    Mounted(parent, given_to(each), "", line, is_same=True) for each in own
                 )
             elif index in groups:
                 above = parent if name == "route" else ""
@@ -56,17 +56,17 @@ class _Routes(controllers.Requests):
                     for path in ([""] if is_at_parent else use.texts(_PATH))
                 )
 
-    def _extensions_called(self, use: Use, linked: Linked) -> list[str]:
+    def _extensions_called(self, use: Use, linked: Linked) -> list[Symbol]:
         """The repository's own functions on `Route` that this call reaches."""
         evaluator = self.evaluator
         named = evaluator.program.functions(evaluator.rules, last_name(use.call.callee))
         on_routes = {
-            each.id
+            each.id: each
             for each in named
             if any(p.name == "this" and p.spelling in ("Route", "Routing") for p in each.definition.params)
         }
         return [
-            key[1]
+            on_routes[key[1]]
             for key, (_, sites) in (linked.edges.items() if on_routes else ())
             if key[1] in on_routes and key[2] == "calls" and use.site in sites
         ]

@@ -21,6 +21,14 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** Shows a modal dialog, which leaves the page when it is closed. */
+export function openDialog(label, content) {
+  const dialog = h("dialog.editing", { "aria-label": label, onclose: () => dialog.remove() }, content);
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
 export const byId = (id) => document.getElementById(id);
 
 export const joined = (items, separator) => items.flatMap((item, at) => (at ? [separator, item] : [item]));

@@ -2,7 +2,7 @@
 
 import { amended, go, here, href } from "./address.js";
 import { call, viewer } from "./api.js";
-import { h } from "./dom.js";
+import { h, openDialog } from "./dom.js";
 
 const CORRECTABLE = new Set(["fact", "thought", "rule", "lesson"]);
 
@@ -23,13 +23,7 @@ function confirm(title, content, word, act) {
     }
   };
   const cancel = h("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
-  const dialog = h(
-    "dialog.editing",
-    { "aria-label": title, onclose: () => dialog.remove() },
-    h("form", { onsubmit }, h("h2", title), content, mistake, h("div.actions", cancel, submit)),
-  );
-  document.body.append(dialog);
-  dialog.showModal();
+  const dialog = openDialog(title, h("form", { onsubmit }, h("h2", title), content, mistake, h("div.actions", cancel, submit)));
 }
 
 const isShown = (id) => here().view === "tree" && here().params.get("id") === id;

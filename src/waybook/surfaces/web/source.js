@@ -1,6 +1,6 @@
 // Numbered source, in which each call that the graph knows is a link, underlined by its tier.
 
-import { h } from "./dom.js";
+import { h, openDialog } from "./dom.js";
 import { entityHref, entityRow, nameOf } from "./parts.js";
 import { tinted } from "./tint.js";
 
@@ -25,9 +25,7 @@ function site(targets, text) {
   }
   const choose = () => {
     const rows = h("form", { method: "dialog", onclick: () => dialog.close() }, h("h2", `Which ${text}?`), h("div.rows", rivals.map((each) => entityRow(each))), h("button", "Close"));
-    const dialog = h("dialog.editing", { "aria-label": `Which ${text}?`, onclose: () => dialog.remove() }, rows);
-    document.body.append(dialog);
-    dialog.showModal();
+    const dialog = openDialog(`Which ${text}?`, rows);
   };
   return h("a.site", { role: "button", title: `One of ${rivals.length}`, onclick: choose, ...marks }, text);
 }
